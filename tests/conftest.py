@@ -93,3 +93,12 @@ def stack():
 
     with running_stack() as running:
         yield running
+
+
+@pytest.fixture(params=["steps_twice", "short_of_time"])
+def hamper(request, monkeypatch):
+    """Call it with a stack. A test that does must hold when work is repeated, and when time keeps running out."""
+    from tests.support.jobs import allow_one_step_an_invocation, run_every_step_twice
+
+    apply_to = run_every_step_twice if request.param == "steps_twice" else allow_one_step_an_invocation
+    return lambda stack: apply_to(stack, monkeypatch)

@@ -10,13 +10,13 @@ from typing import Any
 from benchmarks.harness.aws_server import respond
 from benchmarks.harness.child import Child, Cost, child
 from benchmarks.harness.sites import Sites, running_sites
-from source_monitor.domain.happenings import Requested
+from source_monitor.core.time_left import TimeLeft
+from source_monitor.domain.decisions import Requested
 from source_monitor.domain.source import SourceConfig
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.manage_sources import add_source, existing_source
-from source_monitor.services.tick import tick
-from source_monitor.services.time_left import TimeLeft
-from source_monitor.services.transitions import apply
+from source_monitor.scheduling.tick import tick
+from source_monitor.sources.commit_transition import commit_transition
+from source_monitor.sources.manage_sources import add_source, existing_source
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.event_sources import sqs_event
@@ -63,7 +63,7 @@ class Stack:
         """Makes the sources due, and returns what the real scheduler then sends."""
         due = Requested(self.context.now(), forced=False)
         for source_id in source_ids:
-            apply(self.context, existing_source(self.context, source_id), lambda _: due)
+            commit_transition(self.context, existing_source(self.context, source_id), lambda _: due)
         tick(self.context, TimeLeft(lambda: 55))
         (message,) = self.aws.queue("fetch").purge()
         return message

@@ -10,10 +10,10 @@ from benchmarks.harness.child import Cost
 from benchmarks.harness.documents import ENTRIES, document
 from benchmarks.harness.meter import Meter
 from benchmarks.harness.stack import Stack, Worker, running_stack
-from source_monitor.domain.happenings import Succeeded
+from source_monitor.domain.fetch_outcomes import Succeeded
 from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE
-from source_monitor.services.manage_sources import existing_source
-from source_monitor.services.transitions import apply
+from source_monitor.sources.commit_transition import commit_transition
+from source_monitor.sources.manage_sources import existing_source
 from source_monitor_cli.local.event_sources import scheduled_event
 
 _HEALTH_WINDOW = 20
@@ -26,7 +26,7 @@ def measure() -> dict[str, Any]:
         ids = stack.add(urls)
         usage = {"first_fetch": _poll(stack, worker, ids, 200, ENTRIES)}
         for source_id in ids * _HEALTH_WINDOW:
-            apply(stack.context, existing_source(stack.context, source_id), lambda _: Succeeded(304))
+            commit_transition(stack.context, existing_source(stack.context, source_id), lambda _: Succeeded(304))
         for feed, url in enumerate(urls):
             stack.sites.publish(url, document(feed, ENTRIES + 1))
         usage["one_new_item"] = _poll(stack, worker, ids, 200, 1)

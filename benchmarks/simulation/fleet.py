@@ -13,13 +13,13 @@ from sortedcontainers import SortedList
 from source_monitor.adapters.storage.source_row import DUE_SHARDS
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import ErrorCode, Failure
-from source_monitor.domain.happenings import Failed, Outcome, Succeeded
+from source_monitor.domain.fetch_outcomes import Failed, Outcome, Succeeded
 from source_monitor.domain.scheduling import DueSource, Slots
 from source_monitor.domain.settings import DUE_SLACK_SECONDS, Settings
 from source_monitor.domain.source import Health, Reason, Schedule, Source, SourceConfig
 from source_monitor.domain.times import HOUR, Instant, after
-from source_monitor.policy.politeness import Window, gap_seconds, pace
-from source_monitor.policy.transition import decide
+from source_monitor.scheduling.rules.politeness import Window, gap_seconds, pace_domain
+from source_monitor.sources.rules.decider import decide
 
 START: Instant = 1_800_000_000.0
 SITE_SECONDS = 0.5
@@ -118,7 +118,7 @@ def settled_fleet(size: int, settings: Settings, random: Random) -> Fleet:
     for domain, sources in by_domain.items():
         gap = gap_seconds(domain, settings)
         if excess := sources[int(HOUR / gap) :]:
-            line = pace(excess, Slots(), START, Window(START, START), gap, len(excess), random.random)
+            line = pace_domain(excess, Slots(), START, Window(START, START), gap, len(excess), random.random)
             sources[-len(excess) :] = [source._replace(due_at=slot, has_slot=True) for slot, source in line.moves]
             slots[domain] = line.slots or Slots()
     fleet = Fleet([source for sources in by_domain.values() for source in sources], settings, random)

@@ -10,8 +10,8 @@ from source_monitor.domain.jobs import QueueDepth
 from source_monitor.domain.scheduling import FetchMessage, Sweep
 from source_monitor.domain.settings import LEASE_SECONDS
 from source_monitor.domain.times import Instant, after
-from source_monitor.policy.dispatch import plan_tick
-from source_monitor.policy.selection import horizon_of
+from source_monitor.scheduling.rules.selection import horizon_of
+from source_monitor.scheduling.rules.tick_plan import plan_tick
 
 _TICK_LATE_SECONDS = 3
 _READING_SECONDS_PER_ROW = 0.00015

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import requests
 
-from source_monitor.adapters.reading.opml_writer import write_opml
-from source_monitor.adapters.reading.subscriptions import read_subscriptions
 from source_monitor.domain.document import ListedFeed
+from source_monitor.formats.lists.opml_writer import write_opml
+from source_monitor.formats.lists.reader import read_subscriptions
 from source_monitor_cli import client as api
 from source_monitor_cli.client import list_parts, transport, vocabulary
 from tests.client.running import eventually, running
@@ -179,8 +179,8 @@ def test_an_exports_parts_are_joined(local, monkeypatch):
     for number in range(5):
         local.unpolled(name=f"<{number}> & co", tags=["a/b", f"folder {number % 2}"])
     whole = local.client.export()
-    monkeypatch.setattr("source_monitor.services.export.SOURCES_PER_PART", 2)
-    monkeypatch.setattr("source_monitor.services.export._SOURCES_PER_READ", 2)
+    monkeypatch.setattr("source_monitor.lists.export.SOURCES_PER_PART", 2)
+    monkeypatch.setattr("source_monitor.lists.export._SOURCES_PER_READ", 2)
     assert set(read_subscriptions(local.client.export(), None)) == set(read_subscriptions(whole, None))
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from source_monitor.adapters.reading.opml_writer import write_opml
-from source_monitor.adapters.reading.subscriptions import read_subscriptions
 from source_monitor.domain.document import ListedFeed
-from source_monitor.policy.import_rows import planned_rows
-from source_monitor.services import start_import
+from source_monitor.formats.lists.opml_writer import write_opml
+from source_monitor.formats.lists.reader import read_subscriptions
+from source_monitor.lists import start_import
+from source_monitor.lists.rules.import_rows import planned_rows
 from source_monitor_cli.client import InvalidInputError, list_parts
 from source_monitor_cli.client.list_parts import split
 

@@ -49,7 +49,7 @@ def reader(stack, monkeypatch):
         worker = getattr(_here, "worker", None)
         return ThreadPoolExecutor(threads, initializer=setattr, initargs=(_here, "worker", worker))
 
-    monkeypatch.setattr("source_monitor.services.side_by_side.ThreadPoolExecutor", pool_of_this_worker)
+    monkeypatch.setattr("source_monitor.core.thread_pool.ThreadPoolExecutor", pool_of_this_worker)
     with ThreadPoolExecutor(1) as thread, quiet_and_quick(stack):
         yield Reader(stack, thread)
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from source_monitor.adapters.storage.imports import ROWS_PER_PART
+from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.jobs import Role
 from source_monitor.domain.settings import LEASE_SECONDS
-from source_monitor.services.fetch_source import fetch_source
-from source_monitor.services.time_left import TimeLeft
+from source_monitor.fetching.fetch_source import fetch_source
 from source_monitor_cli.local.aws.queue import Message
 from tests.support.crashes import faults
 from tests.support.crashes.fetches import types, with_etag

@@ -7,7 +7,7 @@ FETCH = {"url": "https://example.com/feed", "http_status": 200, "duration_ms": 1
 
 
 def shown(capsys, level, message, **fields):
-    logger = logging.getLogger("source_monitor.services.example")
+    logger = logging.getLogger("source_monitor.fetching.example")
     with Terminal().showing_logs():
         logger.handle(logger.makeRecord(logger.name, level, "", 0, message, (), None, extra=fields))
     return [line.partition(" ")[2] for line in capsys.readouterr().out.splitlines()]

@@ -2,10 +2,10 @@
 
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import ErrorCode, Failure
-from source_monitor.domain.happenings import Failed, Reading, Succeeded
+from source_monitor.domain.fetch_outcomes import Failed, Reading, Succeeded
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import Source, SourceConfig
-from source_monitor.policy.transition import decide
+from source_monitor.sources.rules.decider import decide
 
 START = 1_800_000_000.0
 FEED_URL = "https://example.com/feed"

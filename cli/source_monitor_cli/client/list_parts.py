@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from source_monitor.adapters.reading.opml_writer import write_opml
-from source_monitor.adapters.reading.subscriptions import read_subscriptions
 from source_monitor.domain import refusals
 from source_monitor.domain.document import ListedFeed
 from source_monitor.domain.source_rules import MAX_NAME_LENGTH, MAX_TAG_LENGTH, MAX_TAGS
 from source_monitor.domain.urls import MAX_URL_LENGTH, canonical, usable_url
+from source_monitor.formats.lists.opml_writer import write_opml
+from source_monitor.formats.lists.reader import read_subscriptions
 from source_monitor_cli.client.errors import InvalidInputError
 
 # What the API takes in one request.

@@ -43,8 +43,8 @@ def _from_here(url: str, headers: dict[str, str] | None, proxy: str | None) -> C
     from source_monitor.domain.source import SourceConfig
     from source_monitor.domain.source_rules import valid_headers
     from source_monitor.domain.urls import usable_url
+    from source_monitor.fetching.check_url import check_url
     from source_monitor.runtime.environment import SettingsError, load_settings
-    from source_monitor.services.check_url import check_url
 
     try:
         settings = load_settings(os.environ)

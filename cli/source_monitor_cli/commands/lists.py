@@ -95,7 +95,7 @@ def _report(total: Import, rows_of: Callable[..., Iterator[ImportRow]], *, rows:
 
 def _rows_in(document: bytes) -> Iterator[dict[str, object]]:
     # Imported late: OPML is otherwise passed on unread.
-    from source_monitor.adapters.reading.subscriptions import read_subscriptions
+    from source_monitor.formats.lists.reader import read_subscriptions
 
     for feed in read_subscriptions(document, None):
         yield {"feed_url": feed.address, "name": feed.name, "website_url": feed.website_url, "tags": feed.tags}

@@ -5,8 +5,8 @@ import hmac
 import json
 from typing import Any
 
+from source_monitor.core.context import Context
 from source_monitor.domain.refusals import NotFoundError, TooLargeError
-from source_monitor.services.context import Context
 from source_monitor_api.problems import InvalidJsonError, ReadOnlyError, UnauthorizedError
 
 _MAX_JSON_BYTES = 1024 * 1024

@@ -23,7 +23,7 @@ _ERRORS = {
     413: "`too_large`",
     422: "`invalid_input`",
     429: "API Gateway's throttle",
-    503: "`unavailable`",
+    503: "`unavailable` or `newer_format`",
 }
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 # Routes that read their body themselves, by operation.

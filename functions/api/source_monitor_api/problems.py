@@ -70,6 +70,8 @@ def problem_for(error: Exception) -> Response[str]:
         source_id = error.source_id if isinstance(error, refusals.DuplicateSourceError) else None
         return _problem(_STATUSES[type(error)], error.code, str(error), _headers(error), source_id)
     logger.exception("A request failed", exc_info=error)
+    if isinstance(error, refusals.NewerFormatError):
+        return _problem(503, error.code, str(error), {})
     if isinstance(error, (*AWS_ERRORS, *STORAGE_ERRORS, IncompleteBatchError)):
         return _problem(503, "unavailable", "AWS did not answer as it should; try again", {"Retry-After": "2"})
     return _problem(500, "internal_error", "The fault is ours; the api function's log has the details", {})

@@ -8,11 +8,11 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from source_monitor.adapters.aws.queues import fetch_hints_in
 from source_monitor.domain.urls import without_queries, without_secrets
+from source_monitor.fetching.fetch_message import fetch_message
+from source_monitor.fetching.fetch_source import Fetched
 from source_monitor.runtime.messages import process_batch
 from source_monitor.runtime.telemetry import emit, logger
 from source_monitor.runtime.wiring import current_context, time_left_of
-from source_monitor.services.fetch_message import fetch_message
-from source_monitor.services.fetch_source import Fetched
 
 
 def handle(event: dict[str, Any], invocation: LambdaContext) -> PartialItemFailureResponse:

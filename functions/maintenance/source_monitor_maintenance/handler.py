@@ -5,16 +5,18 @@ from typing import Any
 from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from source_monitor.core.run_job import Steps
 from source_monitor.domain.jobs import JobKind
+from source_monitor.enrichment.copy_images import copy_images_step
+from source_monitor.enrichment.find_favicon import favicon_step
+from source_monitor.fetching.check_health import health_check_step
+from source_monitor.items.apply_retention import item_cleanup_step
+from source_monitor.lists.bulk_action import bulk_step
+from source_monitor.lists.run_import import import_step
 from source_monitor.runtime.messages import process_jobs
-from source_monitor.services.bulk_action import bulk_step
-from source_monitor.services.check_health import health_check_step
-from source_monitor.services.clean_up import item_cleanup_step, log_cleanup_step, purge_step
-from source_monitor.services.copy_images import copy_images_step
-from source_monitor.services.count_sources import totals_step
-from source_monitor.services.find_favicon import favicon_step
-from source_monitor.services.run_import import import_step
-from source_monitor.services.run_job import Steps
+from source_monitor.sources.count_sources import totals_step
+from source_monitor.sources.expire_logs import log_cleanup_step
+from source_monitor.sources.purge_source import purge_step
 
 STEPS: Steps = {
     JobKind.HEALTH_CHECK: health_check_step,

@@ -7,13 +7,13 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from source_monitor.adapters.aws.queues import job_id_in
+from source_monitor.core.announce import announce_outbox
+from source_monitor.core.run_job import Steps, run_job
+from source_monitor.delivery.serve_subscriptions import serve_subscriptions
 from source_monitor.domain.jobs import JobKind
 from source_monitor.runtime.messages import process_batch
 from source_monitor.runtime.telemetry import emit
 from source_monitor.runtime.wiring import current_context, time_left_of
-from source_monitor.services.notify import notify
-from source_monitor.services.run_job import Steps, run_job
-from source_monitor.services.transitions import announce_outbox
 
 STEPS: Steps = {JobKind.ANNOUNCE: announce_outbox}
 
@@ -26,7 +26,7 @@ def handle(event: dict[str, Any], invocation: LambdaContext) -> PartialItemFailu
     def work(body: str) -> None:
         if job_id := job_id_in(body):
             run_job(context, job_id, STEPS, time_left)
-        elif first_nudge.acquire(blocking=False) and (lag := notify(context, time_left)) is not None:
+        elif first_nudge.acquire(blocking=False) and (lag := serve_subscriptions(context, time_left)) is not None:
             emit(context, {"SubscriptionLagSeconds": lag})
 
     return process_batch(event, work)

@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from source_monitor.runtime.telemetry import emit, logger
 from source_monitor.runtime.wiring import current_context, time_left_of
-from source_monitor.services.tick import tick
+from source_monitor.scheduling.tick import tick
 
 
 def handle(_event: dict[str, Any], invocation: LambdaContext) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from source_monitor.core.run_job import Steps
 from source_monitor.domain.jobs import JobKind
+from source_monitor.enrichment.request_scrapes import scrape_backlog_step
+from source_monitor.enrichment.scrape import scrape_step
 from source_monitor.runtime.messages import process_jobs
-from source_monitor.services.request_scrapes import scrape_backlog_step
-from source_monitor.services.run_job import Steps
-from source_monitor.services.scrape import scrape_step
 from source_monitor_scrape.extraction import extract_article
 
 STEPS: Steps = {

@@ -8,9 +8,9 @@ import pytest
 from source_monitor.adapters.aws.batches import IncompleteBatchError
 from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.aws.clients import Clients
-from source_monitor.adapters.storage import source_lists
 from source_monitor.domain.item import CopiedImage, Item, ItemBody
 from source_monitor.domain.urls import MAX_URL_LENGTH
+from source_monitor.runtime.wiring import current_context
 
 
 def test_a_batch_read_that_stays_throttled_backs_off_and_gives_up(stack, monkeypatch):
@@ -23,14 +23,14 @@ def test_a_batch_read_that_stays_throttled_backs_off_and_gives_up(stack, monkeyp
         return {"Responses": {table: []}, "UnprocessedKeys": call.params["RequestItems"]}
 
     with stack.aws.intercepted(nothing_read), pytest.raises(IncompleteBatchError):
-        source_lists.by_id(["a", "b"])
+        current_context().source_queries.by_id(["a", "b"])
     assert waits == sorted(set(waits))
     assert len(waits) > 3
 
 
 def test_a_batch_read_names_each_key_once_and_a_hundred_at_most(stack):
     with stack.aws.recorded() as calls:
-        source_lists.by_id([str(number // 2) for number in range(300)])
+        current_context().source_queries.by_id([str(number // 2) for number in range(300)])
     batches = [request["Keys"] for call in calls for request in call.params["RequestItems"].values()]
     assert [len(batch) for batch in batches] == [100, 50]
 

@@ -1,8 +1,8 @@
 """Use cases of the maintenance and scrape workers."""
 
-from source_monitor.adapters.storage import stack_state
+from source_monitor.core.run_job import request_job
 from source_monitor.domain.jobs import JobKind, job_for
-from source_monitor.services.run_job import request_job
+from source_monitor.runtime.wiring import current_context
 from tests.support.crashes.fetches import ARTICLE, MISSING, PNG, failed, large_text, titles, types
 from tests.support.crashes.soundness import sources_of
 from tests.support.crashes.sweep import Case
@@ -129,7 +129,7 @@ def totals(world):
     request_job(world.stack.context, job_for(JobKind.TOTALS, None, world.stack.clock()))
 
     def check(events):
-        assert stack_state.load_totals().total == 1
+        assert current_context().stack_rows.load_totals().total == 1
 
     return _maintaining(world, check)
 

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from source_monitor.adapters.storage import source_lists
 from source_monitor.domain.fleet import SourceFilter
 from source_monitor.domain.jobs import JobStatus
+from source_monitor.runtime.wiring import current_context
 
 
 def sources_of(stack):
-    return source_lists.matching(SourceFilter(), None, 1000).rows
+    return current_context().source_queries.matching(SourceFilter(), None, 1000).rows
 
 
 def distinct(events):

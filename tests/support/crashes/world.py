@@ -9,7 +9,7 @@ from importlib import import_module
 from types import SimpleNamespace
 from unittest import mock
 
-from source_monitor.services.manage_webhooks import first_unread
+from source_monitor.delivery.manage_webhooks import first_unread
 from tests.support.crashes.faults import Death
 from tests.support.crashes.snapshot import Snapshot
 from tests.support.permissions import permissions_for
@@ -143,7 +143,7 @@ def running_world(parameters=None, **settings):
         world = World(stack)
         closing.enter_context(stack.aws.intercepted(world.hook))
         closing.enter_context(quiet_and_quick(stack))
-        closing.enter_context(mock.patch("source_monitor.services.side_by_side.ThreadPoolExecutor", _one_thread))
+        closing.enter_context(mock.patch("source_monitor.core.thread_pool.ThreadPoolExecutor", _one_thread))
         yield world
 
 

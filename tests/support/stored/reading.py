@@ -4,8 +4,6 @@ import json
 from dataclasses import asdict
 
 from source_monitor.adapters.aws.queues import fetch_hints_in, job_id_in
-from source_monitor.adapters.storage import source_lists, stack_state
-from source_monitor.adapters.storage.tasks import TaskList
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import Blocker, Category, ErrorCode
 from source_monitor.domain.events import EventFilter, EventType
@@ -30,17 +28,19 @@ _STORED_BY_VALUE = (
 def everything_in(stack):
     """As plain JSON, with every default spelled out."""
     context, now = stack.context, stack.clock()
-    sources = sorted(source_lists.matching(SourceFilter(), None, 100).rows, key=lambda source: source.id)
+    sources = sorted(context.source_queries.matching(SourceFilter(), None, 100).rows, key=lambda source: source.id)
     job_ids = [row["id"]["S"] for row in stack.aws.rows("JobsTable")]
     found = {
         "sources": [_of_source(context, source) for source in sources],
-        "due": list(source_lists.due_by(_END_OF_TIME)),
-        "paused": [each.id for each in source_lists.matching(SourceFilter(HealthStatus.AUTO_PAUSED), None, 100).rows],
+        "due": list(context.source_queries.due_by(_END_OF_TIME)),
+        "paused": [
+            each.id for each in context.source_queries.matching(SourceFilter(HealthStatus.AUTO_PAUSED), None, 100).rows
+        ],
         "notable": [entry.id for entry in context.logs.notable(None, None, None, 100).rows],
         "events": list(context.events.between("", "9", EventFilter(), 100)),
         "jobs": context.jobs.several(job_ids),
         "due_jobs": [context.jobs.due(role, bulk=bulk, since=0, now=_END_OF_TIME, limit=100) for role, bulk in _LANES],
-        "tasks": TaskList(JobKind.SCRAPE, FULL).first(100),
+        "tasks": context.tasks(JobKind.SCRAPE, FULL).first(100),
         "subscriptions": context.subscriptions.all(),
         "imports": [context.imports.load(job_id, 0) for job_id in sorted(job_ids)],
         "domains": [
@@ -48,7 +48,7 @@ def everything_in(stack):
             context.domains.all_slots(now),
             context.domains.take_turn("example.com", 1, now, now) is None,
         ],
-        "stack": [stack_state.load_sweep(), stack_state.load_totals()],
+        "stack": [context.stack_rows.load_sweep(), context.stack_rows.load_totals()],
         "images": [
             stack.call("GET", f"/v1/sources/{FULL}/{path}").body.hex()
             for path in ("favicon", f"items/{FULL}/images/{FULL}")

@@ -4,8 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from source_monitor.adapters.storage import object_keys, stack_state
-from source_monitor.adapters.storage.tasks import TaskList
+from source_monitor.adapters.storage import object_keys
 from source_monitor.domain.fleet import Totals
 from source_monitor.domain.imports import ImportRow
 from source_monitor.domain.item import Article, CopiedImage, Item, ItemBody, ScrapeStatus
@@ -53,14 +52,14 @@ def write_values_with_every_field(context):
         context.logs.add(replace(filled(LogEntry), source_id=FULL, kind=kind))
     context.jobs.request(replace(filled(Job), id=FULL), now)
     context.jobs.claim(FULL, source.lease, now)
-    TaskList(JobKind.SCRAPE, FULL).add([filled(Task), Task("plain", now)])
+    context.tasks(JobKind.SCRAPE, FULL).add([filled(Task), Task("plain", now)])
     context.subscriptions.ensure(replace(filled(Subscription), id=FULL))
     context.imports.save(FULL, 0, [filled(ImportRow)])
     context.domains.hold("example.com", now + 3600)
     context.domains.book({"example.com": Slots(now + 3600, now + 60)})
     context.domains.take_turn("example.com", 3600, now, now)
-    stack_state.save_sweep(filled(Sweep))
-    stack_state.save_totals(filled(Totals))
+    context.stack_rows.save_sweep(filled(Sweep))
+    context.stack_rows.save_totals(filled(Totals))
 
 
 def leave_work_unfinished(world):

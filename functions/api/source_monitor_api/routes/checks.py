@@ -6,7 +6,7 @@ from source_monitor.domain.source import SourceConfig
 from source_monitor.domain.source_rules import valid_headers
 from source_monitor.domain.urls import usable_url
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.manage_sources import require_proxy
+from source_monitor.sources.manage_sources import require_proxy
 from source_monitor_api.app import app
 from source_monitor_api.shapes.common import Error, Input, Time
 
@@ -44,7 +44,7 @@ class CheckView(BaseModel):
 def check(request: CheckRequest) -> CheckView:
     # Imported late: no other route needs the web client or the parser.
     from source_monitor.adapters.web.client import WebClient
-    from source_monitor.services.check_url import check_url
+    from source_monitor.fetching.check_url import check_url
 
     context = current_context()
     config = SourceConfig(usable_url(request.url, "url"), custom_headers=valid_headers(request.custom_headers or {}))

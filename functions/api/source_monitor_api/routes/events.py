@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel, Field
 
+from source_monitor.delivery.read_events import read_events
 from source_monitor.domain.events import EventFilter, EventType
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.read_events import read_events
 from source_monitor_api.app import app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit

@@ -5,7 +5,7 @@ from aws_lambda_powertools.event_handler import Response
 from source_monitor.adapters.storage import object_keys
 from source_monitor.domain.refusals import NotFoundError
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.manage_sources import existing_source
+from source_monitor.sources.manage_sources import existing_source
 from source_monitor_api.app import app
 from source_monitor_api.openapi import replies
 from source_monitor_api.routes.items import existing_item

@@ -12,9 +12,9 @@ from source_monitor.domain.jobs import Job, JobKind, JobStatus
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.times import rfc3339
 from source_monitor.domain.urls import masked
+from source_monitor.lists import start_import as imports
+from source_monitor.lists.export import export_part
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services import start_import as imports
-from source_monitor.services.export import export_part
 from source_monitor_api.admission import body_of
 from source_monitor_api.app import answer, app, own_url
 from source_monitor_api.openapi import replies
@@ -112,7 +112,7 @@ def list_import_rows(
 
 @app.get("/v1/export", summary="Export OPML, in parts chained by a Link header", responses=replies(200, _OPML))
 def export_sources(cursor: Cursor = None):  # type: ignore[no-untyped-def]
-    document, after = export_part(_PARTS.key(cursor))
+    document, after = export_part(current_context().source_queries, _PARTS.key(cursor))
     headers = {"Content-Disposition": 'attachment; filename="sources.opml"'}
     if after:
         headers["Link"] = f'<{own_url("/v1/export")}?cursor={_PARTS.of(after)}>; rel="next"'

@@ -5,13 +5,13 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from source_monitor.adapters.reading.markup import with_image_urls
 from source_monitor.domain.events import item_fields
 from source_monitor.domain.item import Item
 from source_monitor.domain.refusals import NotFoundError
+from source_monitor.enrichment.request_scrapes import request_scrape
+from source_monitor.formats.html.markup import with_image_urls
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.manage_sources import existing_source
-from source_monitor.services.request_scrapes import request_scrape
+from source_monitor.sources.manage_sources import existing_source
 from source_monitor_api.app import answer, app, own_url
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit

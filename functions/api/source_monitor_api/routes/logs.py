@@ -11,7 +11,7 @@ from source_monitor.domain.fleet import Page
 from source_monitor.domain.logs import Level, LogEntry, LogKind, LogOutcome
 from source_monitor.domain.times import rfc3339
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.manage_sources import existing_source
+from source_monitor.sources.manage_sources import existing_source
 from source_monitor_api.app import app
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
 from source_monitor_api.reply_size import fitting_page

@@ -5,13 +5,12 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Body, Query
 
-from source_monitor.adapters.storage import source_lists
 from source_monitor.domain.errors import Category
 from source_monitor.domain.fleet import SourceFilter
 from source_monitor.domain.source import HealthStatus, Source
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services import manage_sources
-from source_monitor.services.manage_sources import existing_source
+from source_monitor.sources import manage_sources
+from source_monitor.sources.manage_sources import existing_source
 from source_monitor_api.app import answer, app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
@@ -47,7 +46,7 @@ def list_sources(
     cursors = _TROUBLED if wanted.excludes_healthy else _ALL
 
     def page_of(rows: int) -> SourceList:
-        page = source_lists.matching(wanted, cursors.key(cursor), rows)
+        page = current_context().source_queries.matching(wanted, cursors.key(cursor), rows)
         return SourceList(data=[_view(source) for source in page.rows], next_cursor=cursors.after(page.next_key))
 
     return fitting_page(page_of, limit)

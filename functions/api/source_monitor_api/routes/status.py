@@ -11,8 +11,8 @@ from source_monitor.domain.events import time_field
 from source_monitor.domain.fleet import Totals
 from source_monitor.domain.source import HealthStatus
 from source_monitor.domain.times import rfc3339
+from source_monitor.runtime.report_status import report_status
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services.report_status import report_status
 from source_monitor_api.app import app
 from source_monitor_api.openapi import description
 from source_monitor_api.shapes.common import JobView, Time

@@ -3,15 +3,15 @@
 from aws_lambda_powertools.event_handler import Response
 from pydantic import BaseModel, Field
 
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.delivery import manage_webhooks
+from source_monitor.delivery.manage_webhooks import existing_webhook, lag_seconds
 from source_monitor.domain.events import EventFilter, EventType, time_field
 from source_monitor.domain.source_rules import valid_tags
 from source_monitor.domain.subscriptions import Subscription
 from source_monitor.domain.times import rfc3339
 from source_monitor.domain.urls import masked, usable_url
 from source_monitor.runtime.wiring import current_context
-from source_monitor.services import manage_webhooks
-from source_monitor.services.manage_webhooks import existing_webhook, lag_seconds
-from source_monitor.services.side_by_side import side_by_side
 from source_monitor_api.app import answer, app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
@@ -65,7 +65,7 @@ def list_webhooks(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Webhoo
     after = _CURSORS.key(cursor) or ""
     rest = [webhook for webhook in manage_webhooks.webhooks(current_context()) if webhook.id > after]
     next_cursor = _CURSORS.of(rest[limit - 1].id) if len(rest) > limit else None
-    return WebhookList(data=side_by_side(_view, rest[:limit]), next_cursor=next_cursor)
+    return WebhookList(data=map_in_threads(_view, rest[:limit]), next_cursor=next_cursor)
 
 
 @app.get("/v1/webhooks/<webhook_id>", summary="Show a webhook")

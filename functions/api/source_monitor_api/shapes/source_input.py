@@ -11,7 +11,7 @@ from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.source import HealthStatus, SourceConfig
 from source_monitor.domain.source_rules import MAX_NAME_LENGTH, single_line, valid_headers, valid_tags
 from source_monitor.domain.urls import MASK, masked, usable_url
-from source_monitor.services.bulk_action import BulkAction
+from source_monitor.lists.bulk_action import BulkAction
 from source_monitor_api.shapes.common import Input
 
 _YEAR_MINUTES = 525_600

@@ -10,7 +10,7 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import FeedWarning, FetchStatus, HealthStatus, Reason, Source
 from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import MASK, masked
-from source_monitor.policy.interval import current_interval
+from source_monitor.sources.rules.interval import current_interval
 from source_monitor_api.shapes.common import Error, Time
 
 

@@ -40,3 +40,9 @@ class ConflictError(RefusalError):
 
 class CursorExpiredError(RefusalError):
     code = "cursor_expired"
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the data. It is no RefusalError, since asking in another way would not help."""
+
+    code = "newer_format"

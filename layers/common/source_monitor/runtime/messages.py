@@ -9,17 +9,17 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from source_monitor.adapters.aws.queues import MalformedMessageError, job_id_in
+from source_monitor.core.run_job import Steps, run_job
+from source_monitor.core.thread_pool import map_in_threads
 from source_monitor.runtime.telemetry import logger
 from source_monitor.runtime.wiring import current_context, time_left_of
-from source_monitor.services.run_job import Steps, run_job
-from source_monitor.services.side_by_side import side_by_side
 
 
 class _SideBySideProcessor(BatchProcessor):
     """The messages of a batch mostly wait for the network, and all must end before one timeout."""
 
     def process(self) -> list[Any]:
-        return side_by_side(self._process_record, self.records, len(self.records))
+        return map_in_threads(self._process_record, self.records, len(self.records))
 
 
 def process_batch(event: dict[str, Any], work: Callable[[str], None]) -> PartialItemFailureResponse:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from source_monitor.services.context import Context
+from source_monitor.core.context import Context
 
 _SERVICE = "source_monitor"
 _NAMESPACE = "SourceMonitor"

@@ -5,9 +5,9 @@ from functools import cache
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from source_monitor.core.context import Context
+from source_monitor.core.time_left import TimeLeft
 from source_monitor.runtime.environment import load_resources, load_settings
-from source_monitor.services.context import Context
-from source_monitor.services.time_left import TimeLeft
 
 
 @cache

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.control_row import ONLY, ControlRow
-from source_monitor.adapters.storage.rows import FORMAT_VERSION, ConditionFailedError, conditionally
+from source_monitor.adapters.storage.format_version import FORMAT_VERSION
+from source_monitor.adapters.storage.rows import ConditionFailedError, conditionally
 from source_monitor.domain.scheduling import Slots
 from source_monitor.domain.times import HOUR, Instant, after
 

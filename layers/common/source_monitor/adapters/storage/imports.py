@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.storage import object_keys
 from source_monitor.adapters.storage.codec import Codec
-from source_monitor.adapters.storage.rows import FORMAT_VERSION
+from source_monitor.adapters.storage.format_version import FORMAT_VERSION, require_known_version
 from source_monitor.domain.imports import ImportRow
 
 ROWS_PER_PART = 200
@@ -30,4 +30,8 @@ class ImportStore:
 
     def load(self, import_id: str, part: int) -> tuple[ImportRow, ...]:
         packed = self._bucket.get(object_keys.of_import(import_id, part))
-        return _PART.unpack(packed).rows if packed else ()
+        if not packed:
+            return ()
+        stored = _PART.unpack(packed)
+        require_known_version(stored.v, f"The list of {import_id}")
+        return stored.rows

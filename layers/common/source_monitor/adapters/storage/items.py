@@ -12,7 +12,7 @@ from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.storage import object_keys
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.item_row import ItemRow
-from source_monitor.adapters.storage.rows import FORMAT_VERSION, ConditionFailedError, assigning, page_of
+from source_monitor.adapters.storage.rows import ConditionFailedError, page_of
 from source_monitor.domain.fleet import Page
 from source_monitor.domain.item import Article, CopiedImage, Item, ItemBody, ScrapeStatus
 from source_monitor.domain.times import Instant, sortable
@@ -34,18 +34,14 @@ class ItemStore:
 
         `rank` is its place in the document, which orders items of one date.
         """
-        packed, body_object = _BODY.pack(item.body), None
+        packed, object_name = _BODY.pack(item.body), "body"
         if len(packed) > object_keys.INLINE_BYTES:
             stored = ItemRow.find(item.source_id, item.id)
             if only_if_present and not stored:
                 return None
-            # Never over the object that the row names: after a crash, the two would be of different edits.
-            body_object = "body-2" if stored and stored.body_object == "body" else "body"
-            self._bucket.put(object_keys.of_item(item.source_id, item.id, body_object), packed)
-            packed = _BODY.pack(item.body.preview())
-        actions = _written_again_safely(item, rank)
-        actions += [ItemRow.body.set(packed), assigning(ItemRow.body_object, body_object)]
-        actions += [ItemRow.has_objects.set(True)] if body_object else []
+            # The object that the row names is never overwritten: after a crash, the two would be of different edits.
+            object_name = "body-2" if stored and stored.body_object == "body" else "body"
+        actions = _update_actions(self._prepare_row(item, rank, packed, object_name), _is_dated(item))
         condition = ItemRow.id.exists() if only_if_present else None
         try:
             row = ItemRow.change((item.source_id, item.id), actions, condition, "ALL_OLD")
@@ -56,22 +52,23 @@ class ItemStore:
 
     def put_first(self, ranked: Sequence[tuple[Item, int]]) -> None:
         """For a source with no items yet. With nothing to keep or to report back, 25 rows share a call."""
-        ItemRow.put_all([self._first_row(item, rank) for item, rank in ranked])
+        ItemRow.put_all([self._prepare_row(item, rank, _BODY.pack(item.body), "body") for item, rank in ranked])
 
-    def _first_row(self, item: Item, rank: int) -> ItemRow:
+    def _prepare_row(self, item: Item, rank: int, packed_body: bytes, object_name: str) -> ItemRow:
+        """Builds the row without saving it. A body that is too large for it is put in the bucket now."""
         row = ItemRow(
             item.source_id,
             item.id,
-            body=_BODY.pack(item.body),
+            body=packed_body,
             order=_order(item, rank),
             first_seen_at=item.first_seen_at,
             content_hash=item.content_hash,
             backfill=item.backfill,
             scrape_status=item.scrape_status and item.scrape_status.value,
         )
-        if len(row.body) > object_keys.INLINE_BYTES:
-            self._bucket.put(object_keys.of_item(item.source_id, item.id, "body"), row.body)
-            row.body, row.body_object, row.has_objects = _BODY.pack(item.body.preview()), "body", True
+        if len(packed_body) > object_keys.INLINE_BYTES:
+            self._bucket.put(object_keys.of_item(item.source_id, item.id, object_name), packed_body)
+            row.body, row.body_object, row.has_objects = _BODY.pack(item.body.preview()), object_name, True
         return row
 
     def get(self, source_id: str, item_id: str, *, whole: bool = False) -> Item | None:
@@ -109,14 +106,14 @@ class ItemStore:
         if article:
             self._bucket.put(object_keys.of_item(item.source_id, item.id, "article"), _ARTICLE.pack(article))
             actions += [ItemRow.has_article.set(True), ItemRow.has_objects.set(True)]
-        return _changed(item, actions)
+        return _update_if_present(item, actions)
 
     def note_images(self, item: Item, images: Iterable[CopiedImage]) -> bool:
         """Keeps as many as the row has room for."""
         fields = [astuple(image) for image in images]
         sizes = accumulate(len(json.dumps(each)) + 2 for each in fields)
         listed = json.dumps([each for each, size in zip(fields, sizes, strict=True) if size <= _IMAGE_LIST_BYTES])
-        return _changed(item, [ItemRow.images.set(listed), ItemRow.has_objects.set(True)])
+        return _update_if_present(item, [ItemRow.images.set(listed), ItemRow.has_objects.set(True)])
 
     def delete(self, source_id: str, item_ids: Sequence[str]) -> int:
         rows = ItemRow.find_all((source_id, item_id) for item_id in item_ids)
@@ -146,22 +143,18 @@ def _order(item: Item, rank: int) -> str:
     return f"{sortable(at or 0)}{max(_LAST_RANK - rank, 0):06d}{item.id}"
 
 
-def _written_again_safely(item: Item, rank: int) -> list[Action]:
-    """`a | b` is DynamoDB's if_not_exists: what the first write and the scraper set is kept."""
-    order = _order(item, rank)
-    actions: list[Action] = [
-        ItemRow.version.set(FORMAT_VERSION),
-        ItemRow.content_hash.set(item.content_hash),
-        ItemRow.order.set(order if _is_dated(item) else ItemRow.order | order),
-        ItemRow.first_seen_at.set(ItemRow.first_seen_at | item.first_seen_at),
-        ItemRow.backfill.set(ItemRow.backfill | item.backfill),
-    ]
-    if item.scrape_status:
-        actions.append(ItemRow.scrape_status.set(ItemRow.scrape_status | item.scrape_status.value))
+def _update_actions(row: ItemRow, is_dated: bool) -> list[Action]:
+    """Writes `row` over one that may exist, keeping what the item's first write and the scraper set."""
+    kept_if_set = {"first_seen_at", "backfill", "scrape_status"} | (set() if is_dated else {"order"})
+    actions: list[Action] = [] if row.body_object else [ItemRow.body_object.remove()]
+    for name, attribute in ItemRow.get_attributes().items():
+        if (value := getattr(row, name)) is not None and not (attribute.is_hash_key or attribute.is_range_key):
+            # `a | b` is DynamoDB's if_not_exists.
+            actions.append(attribute.set(attribute | value if name in kept_if_set else value))
     return actions
 
 
-def _changed(item: Item, actions: list[Action]) -> bool:
+def _update_if_present(item: Item, actions: list[Action]) -> bool:
     with suppress(ConditionFailedError):
         ItemRow.change((item.source_id, item.id), actions, ItemRow.id.exists())
         return True

@@ -12,8 +12,8 @@ from pynamodb.expressions.update import Action
 from pynamodb.indexes import GlobalSecondaryIndex, KeysOnlyProjection
 
 from source_monitor.adapters.storage.codec import Codec
+from source_monitor.adapters.storage.format_version import FORMAT_VERSION
 from source_monitor.adapters.storage.rows import (
-    FORMAT_VERSION,
     ConditionFailedError,
     LeasedRow,
     assigning,

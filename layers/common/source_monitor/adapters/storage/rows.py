@@ -16,11 +16,11 @@ from pynamodb.models import Model
 from pynamodb.transactions import TransactWrite
 
 from source_monitor.adapters.aws.batches import send_all
+from source_monitor.adapters.storage.format_version import FORMAT_VERSION, require_known_version
 from source_monitor.domain.fleet import ROWS_PER_REQUEST, Page
 from source_monitor.domain.source import Lease
 from source_monitor.domain.times import Instant
 
-FORMAT_VERSION = 1
 STORAGE_ERRORS = (PynamoDBException,)
 
 _CONFLICT_WAITS_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8)
@@ -50,6 +50,13 @@ class Row(Model):
         """pynamodb would make a client for each model, with no lock, and with timeouts that outlast a lease."""
         cls.Meta.table_name = table_name
         cls._get_connection().connection._client = client
+
+    @classmethod
+    def from_raw_data(cls, data: dict[str, Any]) -> Self:
+        """Every row that is read comes through here. One from an index has no version."""
+        if "v" in data:
+            require_known_version(int(data["v"]["N"]), f"A row of the table {cls.Meta.table_name}")
+        return super().from_raw_data(data)
 
     @classmethod
     def find(cls, hash_key: str, range_key: str | None = None) -> Self | None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.storage import object_keys
+from source_monitor.adapters.storage.format_version import FORMAT_VERSION, require_known_version
 from source_monitor.adapters.storage.item_row import ItemRow
-from source_monitor.adapters.storage.rows import FORMAT_VERSION
 from source_monitor.domain.seen import Journal, Mark, Seen
 
 # No item id starts with this sign, so one query reads both rows.
@@ -48,6 +48,7 @@ class SeenStore:
         if data is None:
             # The object was removed by hand. Item ids follow from the entries, so nothing is doubled.
             return int(row.generation), (), ()
-        _, generation, split = _HEAD.unpack_from(data)
+        version, generation, split = _HEAD.unpack_from(data)
+        require_known_version(version, f"The record of entries seen of source {row.source_id}")
         marks = tuple(Mark(*(part.hex() for part in parts)) for parts in _MARK.iter_unpack(data[_HEAD.size :]))
         return generation, marks[:split], marks[split:]

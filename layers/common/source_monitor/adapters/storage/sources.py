@@ -12,7 +12,7 @@ from source_monitor.adapters.storage.logs import LogStore
 from source_monitor.adapters.storage.rows import ConditionFailedError, transact
 from source_monitor.adapters.storage.source_row import SourceRow, changes, row_of, schedule_values, setting, source_of
 from source_monitor.adapters.web.domains import domain_of
-from source_monitor.domain.happenings import Decision
+from source_monitor.domain.decisions import Decision
 from source_monitor.domain.jobs import Job
 from source_monitor.domain.scheduling import DueSource
 from source_monitor.domain.settings import DUE_SLACK_SECONDS

@@ -1,0 +1,25 @@
+"""The two rows that describe the whole stack: the scheduler's memory, and the totals."""
+
+from source_monitor.adapters.storage.codec import Codec
+from source_monitor.adapters.storage.control_row import ONLY, ControlRow
+from source_monitor.domain.fleet import Totals
+from source_monitor.domain.scheduling import Sweep
+
+_SWEEP = Codec(Sweep)
+_TOTALS = Codec(Totals)
+
+
+class StackRows:
+    def load_sweep(self) -> Sweep:
+        row = ControlRow.find("sweep", ONLY)
+        return _SWEEP.decode(row.value) if row else Sweep()
+
+    def save_sweep(self, sweep: Sweep) -> None:
+        ControlRow("sweep", ONLY, value=_SWEEP.encode(sweep)).save()
+
+    def load_totals(self) -> Totals | None:
+        row = ControlRow.find("totals", ONLY)
+        return _TOTALS.decode(row.value) if row else None
+
+    def save_totals(self, totals: Totals) -> None:
+        ControlRow("totals", ONLY, value=_TOTALS.encode(totals)).save()

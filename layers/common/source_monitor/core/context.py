@@ -1,0 +1,78 @@
+"""What every use case works with: the settings, the stores, and the clock and random numbers, which tests replace."""
+
+import random
+import secrets
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from source_monitor.adapters.aws.bucket import Bucket
+from source_monitor.adapters.aws.clients import Clients
+from source_monitor.adapters.aws.queues import Queues
+from source_monitor.adapters.aws.secrets import Secrets
+from source_monitor.adapters.storage.domains import DomainStore
+from source_monitor.adapters.storage.events import EventLog
+from source_monitor.adapters.storage.imports import ImportStore
+from source_monitor.adapters.storage.items import ItemStore
+from source_monitor.adapters.storage.jobs import JobStore
+from source_monitor.adapters.storage.logs import LogStore
+from source_monitor.adapters.storage.seen import SeenStore
+from source_monitor.adapters.storage.source_queries import SourceQueries
+from source_monitor.adapters.storage.sources import SourceStore
+from source_monitor.adapters.storage.stack_rows import StackRows
+from source_monitor.adapters.storage.subscriptions import SubscriptionStore
+from source_monitor.adapters.storage.tables import bind_tables
+from source_monitor.adapters.storage.tasks import TaskList
+from source_monitor.domain.jobs import JobKind
+from source_monitor.domain.settings import LEASE_SECONDS, Resources, Settings
+from source_monitor.domain.source import Lease
+from source_monitor.domain.times import Instant, after
+
+if TYPE_CHECKING:
+    from source_monitor.adapters.web.client import WebClient
+
+
+class Context:
+    def __init__(
+        self,
+        settings: Settings,
+        resources: Resources,
+        clock: Callable[[], float] = time.time,
+        sleep: Callable[[float], None] = time.sleep,
+        chance: Callable[[], float] = random.random,
+    ) -> None:
+        self.settings, self.resources = settings, resources
+        self.clock, self.sleep, self.chance = clock, sleep, chance
+        self.clients = Clients()
+        bind_tables(self.clients, resources, settings)
+        self.bucket = Bucket(self.clients, resources.bucket)
+        self.queues = Queues(self.clients, resources)
+        self.secrets = Secrets(self.clients, self.now)
+        self.logs = LogStore(settings)
+        self.sources = SourceStore(self.logs)
+        self.source_queries = SourceQueries()
+        self.stack_rows = StackRows()
+        self.items = ItemStore(self.bucket)
+        self.seen = SeenStore(self.bucket)
+        self.events = EventLog(settings, self.now)
+        self.jobs = JobStore()
+        self.domains = DomainStore()
+        self.subscriptions = SubscriptionStore()
+        self.imports = ImportStore(self.bucket)
+
+    def tasks(self, kind: JobKind, source_id: str) -> TaskList:
+        return TaskList(kind, source_id)
+
+    def now(self) -> Instant:
+        return round(self.clock(), 3)
+
+    def new_lease(self) -> Lease:
+        return Lease(secrets.token_hex(8), after(self.now(), LEASE_SECONDS))
+
+    @cached_property
+    def web(self) -> "WebClient":
+        # Imported late, since the scheduler and most API calls never need requests.
+        from source_monitor.adapters.web.client import WebClient
+
+        return WebClient(self.settings)

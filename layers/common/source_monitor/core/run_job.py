@@ -1,0 +1,73 @@
+"""Runs a job in steps, saving its progress after each, for as long as the invocation has time."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from source_monitor.adapters.storage.jobs import ClaimedJob
+from source_monitor.core.context import Context
+from source_monitor.core.rules.backoff import doubled_wait
+from source_monitor.core.time_left import TimeLeft
+from source_monitor.domain.jobs import Job, JobKind, JobStatus, Step
+from source_monitor.domain.times import HOUR, MINUTE, after
+
+Steps = Mapping[JobKind, Callable[[Context, Job], Step]]
+
+# A step makes at most one round of requests, and takes at most this long besides.
+_STEP_SECONDS = 60
+# Someone waits for the end of these. Every other job is tried until it works.
+_MAY_FAIL = (JobKind.HEALTH_CHECK, JobKind.IMPORT, JobKind.IMPORT_HEALTH_CHECK, JobKind.BULK)
+_ATTEMPTS_BEFORE_FAILING = 12
+
+_log = logging.getLogger(__name__)
+
+
+def request_job(context: Context, job: Job) -> Job:
+    context.jobs.request(job, job.requested_at)
+    if not job.bulk:
+        context.queues.send_jobs(job.role, [job.id])
+    return job
+
+
+def run_job(context: Context, job_id: str, steps: Steps, time_left: TimeLeft) -> None:
+    claimed = context.jobs.claim(job_id, context.new_lease(), context.now())
+    while claimed:
+        job = claimed.job
+        if job.status is not JobStatus.RUNNING:
+            job = replace(job, status=JobStatus.RUNNING, counts={}, finished_at=None, requested_at=context.now())
+        try:
+            step = _next_step(context, job, steps, time_left)
+            claimed = _saved(context, claimed, step)
+        except Exception as error:
+            _put_off(context, claimed, job, error)
+            raise
+
+
+def _next_step(context: Context, job: Job, steps: Steps, time_left: TimeLeft) -> Step:
+    if job.kind in _MAY_FAIL and job.attempts > _ATTEMPTS_BEFORE_FAILING:
+        return Step(replace(job, status=JobStatus.FAILED, detail=job.detail or "Its worker kept dying."))
+    if not time_left.allows(context.settings.fetch_timeout_seconds + _STEP_SECONDS):
+        return Step(job, resume_at=context.now())
+    return steps[job.kind](context, job)
+
+
+def _saved(context: Context, claimed: ClaimedJob, step: Step) -> ClaimedJob | None:
+    """Returns the job to go on with, if there is one."""
+    now, running = context.now(), step.job.status is JobStatus.RUNNING
+    job = replace(step.job, attempts=0, finished_at=None if running else now)
+    if running and step.resume_at is None:
+        return replace(claimed, job=job) if context.jobs.checkpoint(claimed, job) else context.jobs.reread(claimed)
+    return None if context.jobs.release(claimed, job, step.resume_at, now) else context.jobs.reread(claimed)
+
+
+def _put_off(context: Context, claimed: ClaimedJob | None, job: Job, error: Exception) -> None:
+    """The first retry is due at once, for the message that SQS delivers again."""
+    now = context.now()
+    wait = doubled_wait(MINUTE, job.attempts - 2, HOUR) if job.attempts > 1 else 0
+    failed = replace(job, detail=f"Stopped by {type(error).__name__}; the function's log has the details.")
+    try:
+        if claimed:
+            context.jobs.release(claimed, failed, after(now, wait), now)
+    except Exception:
+        # The first error is the one to raise, and the lease runs out by itself.
+        _log.warning("Could not give job %s back", job.id)

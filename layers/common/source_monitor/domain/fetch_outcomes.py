@@ -1,0 +1,77 @@
+"""The ways in which one fetch can end."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from source_monitor.domain.errors import Failure
+from source_monitor.domain.logs import Evidence
+from source_monitor.domain.times import Instant
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a changed document held, and what storing it did."""
+
+    title: str | None = None
+    website_url: str | None = None
+    ttl_minutes: int | None = None
+    announced_url: str | None = None
+    entry_count: int = 0
+    entry_dates: tuple[Instant, ...] = ()
+    undecodable: bool = False
+    cut_short: bool = False
+    # It shares no entry with the document before it, and neither is empty.
+    disjoint: bool = False
+    created: int = 0
+    # Those of the created that are not backfill.
+    news: int = 0
+    updated: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True)
+class Succeeded:
+    http_status: int = 200
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: str | None = None
+    # The request carried validators.
+    conditional: bool = False
+    cache_seconds: float | None = None
+    # None after a 304, and for a body that was the same as the last.
+    reading: Reading | None = None
+    # Where the request's permanent redirects led.
+    redirect_url: str | None = None
+    # The feed's own word that it has moved, once the target has proved to be a feed.
+    verified_url: str | None = None
+    # The URL that the source would move to belongs to another source.
+    move_taken: bool = False
+
+    @property
+    def not_modified(self) -> bool:
+        return self.http_status == 304
+
+
+@dataclass(frozen=True)
+class Failed:
+    failure: Failure
+    retry_after_seconds: float | None = None
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Stalled:
+    """The last worker's lease ran out."""
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    """The worker met an error of our own, or ran out of time, and gives the source back."""
+
+
+@dataclass(frozen=True)
+class Superseded:
+    """An edit made the running fetch worthless."""
+
+
+Outcome: TypeAlias = Succeeded | Failed

@@ -1,0 +1,87 @@
+"""Extracts the articles that a source's items link to."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from source_monitor.core.announce import announce
+from source_monitor.core.context import Context
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.errors import ErrorCode, Failure, FetchError, ParsingError
+from source_monitor.domain.events import EventType, item_event
+from source_monitor.domain.item import Article, Item, ScrapeStatus
+from source_monitor.domain.jobs import Job, Step, Task
+from source_monitor.domain.logs import Level, LogEntry, LogKind, LogOutcome
+from source_monitor.domain.source import Source
+from source_monitor.enrichment.page_requests import request_page
+from source_monitor.enrichment.task_runner import Attempt, retry_of, run_waiting_tasks
+from source_monitor.fetching.rules.evidence import without_credentials
+from source_monitor.formats.html.markup import sanitised
+from source_monitor.formats.html.page import page_text
+from source_monitor.sources.rules.announcements import failure_entry
+
+# Takes a page and its URL. It is passed in, because its library ships with the scrape function alone.
+Extractor = Callable[[str, str], Article]
+
+_WORDS_OF_A_WHOLE_ARTICLE = 100
+# Past this many claims without progress, the page itself must be what kills the worker.
+_DEATHS_TOLERATED = 5
+_DIED = Failure(ErrorCode.STALLED, Cause.WORKER_DIED, "The worker stopped each time it tried this page.")
+
+_extracting = threading.Lock()
+
+
+def scrape_step(context: Context, job: Job, extract: Extractor) -> Step:
+    def attempt(source: Source, item: Item, task: Task) -> Attempt:
+        if job.attempts > _DEATHS_TOLERATED and job.detail is None:
+            return _failed(context, source, item, task, _DIED)
+        started = time.monotonic()
+        try:
+            article = _article(context, source, item, extract)
+        except FetchError as error:
+            return _failed(context, source, item, task, without_credentials(error.failure, source.config))
+        return _scraped(context, source, item, task, article, round(1000 * (time.monotonic() - started)))
+
+    return run_waiting_tasks(context, job, context.settings.scrape_max_running_per_source, attempt)
+
+
+def _article(context: Context, source: Source, item: Item, extract: Extractor) -> Article:
+    with request_page(context, source, item.body.url or "") as response:
+        media_type = (response.content_type or "text/html").partition(";")[0].strip().lower()
+        if not (media_type.startswith("text/") or media_type.endswith("xml")):
+            raise ParsingError(
+                Cause.NOT_AN_ARTICLE, "The link leads to a file, not a page.", http_status=response.status
+            )
+        with _extracting:
+            article = extract(page_text(response.read(), response.content_type), response.url)
+        return replace(article, html=sanitised(article.html, response.url))
+
+
+def _scraped(context: Context, source: Source, item: Item, task: Task, article: Article, duration_ms: int) -> Attempt:
+    words = _word_count(article.text)
+    status = ScrapeStatus.SUCCESS if words >= _WORDS_OF_A_WHOLE_ARTICLE else ScrapeStatus.PARTIAL
+    if not context.items.note_scrape(item, status, article):
+        return Attempt({})
+    now, level = context.now(), Level.INFO if status is ScrapeStatus.SUCCESS else Level.WARNING
+    entry = LogEntry(source.id, now, LogKind.SCRAPE, level, f"Scraped {words} words", LogOutcome.FETCHED)
+    context.logs.add(replace(entry, duration_ms=duration_ms, item_id=item.id))
+    scraped = replace(item, scrape_status=status)
+    announce(context, [item_event(EventType.ITEM_SCRAPED, source, scraped, now, task.requested_at)])
+    return Attempt({status.value: 1})
+
+
+def _failed(context: Context, source: Source, item: Item, task: Task, failure: Failure) -> Attempt:
+    now = context.now()
+    context.logs.add(replace(failure_entry(source, LogKind.SCRAPE, failure, None, now), item_id=item.id))
+    # A late retry must not undo a scrape that was asked for since, and worked.
+    if task.attempts and item.scrape_status in (ScrapeStatus.SUCCESS, ScrapeStatus.PARTIAL):
+        return Attempt({})
+    context.items.note_scrape(item, ScrapeStatus.FAILED)
+    return Attempt({"failed": 1}, retry_of(task, failure, now))
+
+
+def _word_count(text: str) -> int:
+    """Chinese, Japanese and Thai put no spaces between words, which have about two characters."""
+    unspaced = sum("\u3040" <= char <= "\u9fff" or "\u0e00" <= char <= "\u0e7f" for char in text)
+    return max(len(text.split()), unspaced // 2)

@@ -1,0 +1,89 @@
+"""Says what a URL is and why it fails. Stores nothing, and needs no AWS."""
+
+import time
+from dataclasses import dataclass, replace
+
+from source_monitor.adapters.web.client import WebClient
+from source_monitor.core.time_left import UNLIMITED
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.document import Document
+from source_monitor.domain.errors import Failure, FetchError
+from source_monitor.domain.events import Json, error_fields, time_field
+from source_monitor.domain.logs import Evidence
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.source import SourceConfig
+from source_monitor.domain.text import clip
+from source_monitor.domain.web import Response
+from source_monitor.fetching.read_response import advertised_feeds, open_document
+from source_monitor.fetching.request_feed import request_feed
+from source_monitor.fetching.rules.evidence import evidence_of, without_credentials
+from source_monitor.fetching.rules.response_hints import retry_after_seconds
+
+_ENTRIES_SHOWN = 5
+_SHOWN_BYTES = 2048
+
+
+@dataclass(frozen=True)
+class Verdict:
+    duration_ms: int = 0
+    failure: Failure | None = None
+    evidence: Evidence | None = None
+    retry_after_seconds: float | None = None
+    http_status: int | None = None
+    final_url: str | None = None
+    # With its first few entries only.
+    document: Document | None = None
+    item_count: int = 0
+    feeds: tuple[str, ...] = ()
+
+    def fields(self) -> Json:
+        document = self.document
+        return {
+            "ok": self.failure is None,
+            "error": self.failure and error_fields(self.failure),
+            "item_count": self.item_count,
+            "feeds": list(self.feeds),
+            "http_status": self.http_status,
+            "final_url": self.final_url,
+            "duration_ms": self.duration_ms,
+            "format": document and document.format,
+            "title": _shown(document.title) if document else None,
+            "website_url": _shown(document.website_url) if document else None,
+            "entries": [
+                {
+                    "title": _shown(entry.title),
+                    "url": _shown(entry.link),
+                    "published_at": time_field(entry.published_at),
+                }
+                for entry in (document.entries if document else ())
+            ],
+        }
+
+
+def check_url(web: WebClient, settings: Settings, config: SourceConfig, proxy_url: str | None = None) -> Verdict:
+    started = time.monotonic()
+    try:
+        with request_feed(web, settings, config, proxy_url, {}) as response:
+            verdict = replace(_judged(response, settings, config), http_status=response.status, final_url=response.url)
+    except FetchError as error:
+        verdict = Verdict(failure=error.failure)
+    return replace(verdict, duration_ms=round(1000 * (time.monotonic() - started)))
+
+
+def _judged(response: Response, settings: Settings, config: SourceConfig) -> Verdict:
+    try:
+        with open_document(response, settings, UNLIMITED) as document:
+            sample = replace(document, entries=document.entries[:_ENTRIES_SHOWN])
+            return Verdict(document=sample, item_count=len(set(document.entries)))
+    except FetchError as error:
+        is_page = response.is_success and error.cause is not Cause.TOO_LARGE
+        return Verdict(
+            failure=without_credentials(error.failure, config),
+            evidence=evidence_of(response, config),
+            retry_after_seconds=retry_after_seconds(response.headers, time.time()),
+            feeds=advertised_feeds(response) if is_page else (),
+        )
+
+
+def _shown(text: str | None) -> str | None:
+    return text and clip(text, _SHOWN_BYTES)

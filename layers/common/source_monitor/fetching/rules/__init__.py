@@ -1,0 +1,1 @@
+"""Pure decisions about a request and its response."""

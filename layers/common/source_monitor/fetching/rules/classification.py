@@ -1,0 +1,64 @@
+"""What an answer that is neither a feed nor a 304 means."""
+
+from collections.abc import Sequence
+from http.client import responses as status_phrases
+
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.errors import (
+    AuthenticationError,
+    FetchError,
+    HttpError,
+    ParsingError,
+    UnexpectedResponseError,
+)
+from source_monitor.domain.urls import masked
+from source_monitor.domain.web import SNIFFED_BYTES, Response
+from source_monitor.fetching.rules.block_pages import block_of
+from source_monitor.fetching.rules.page_outline import outline_of
+
+_AUTHENTICATION_CAUSES = {401: Cause.UNAUTHORIZED, 403: Cause.FORBIDDEN}
+_CLIENT_CAUSES = {404: Cause.NOT_FOUND, 410: Cause.GONE, 429: Cause.RATE_LIMITED}
+_NAMED_FEEDS = 5
+
+
+def refusal_of(response: Response) -> FetchError | None:
+    """None for a 2xx that is no block page."""
+    if block := block_of(response):
+        return block
+    if response.is_success:
+        return None
+    status = response.status
+    answered = f"The server answered HTTP {status} {status_phrases.get(status, '')}".rstrip()
+    if status in _AUTHENTICATION_CAUSES:
+        return AuthenticationError(_AUTHENTICATION_CAUSES[status], f"{answered}.", http_status=status)
+    if 400 <= status < 500:
+        return HttpError(_CLIENT_CAUSES.get(status, Cause.CLIENT_ERROR), f"{answered}.", http_status=status)
+    if 500 <= status < 600:
+        return HttpError(Cause.SERVER_ERROR, f"{answered}.", http_status=status)
+    if 300 <= status < 400 and status != 304:
+        message = f"{answered}, a redirect that cannot be followed."
+        return UnexpectedResponseError(Cause.BAD_REDIRECT, message, http_status=status)
+    return UnexpectedResponseError(Cause.BAD_RESPONSE, f"{answered}, which is no answer to this.", http_status=status)
+
+
+def not_a_feed(response: Response, advertised: Sequence[str]) -> ParsingError:
+    """For a 2xx. `advertised` holds the feeds to which the body links, if it is a page."""
+    page = outline_of(response)
+    if not page.source.strip() and len(response.read(SNIFFED_BYTES + 1)) <= SNIFFED_BYTES:
+        cause, message = Cause.EMPTY_BODY, "The answer is empty"
+    elif advertised:
+        cause, message = Cause.HTML_PAGE, f"This is a web page, not a feed; it advertises {_listed(advertised)}"
+    elif page.is_html:
+        cause, message = Cause.HTML_PAGE, "This is a web page, not a feed, and it advertises none"
+    else:
+        cause, message = Cause.NOT_A_FEED, "The answer is not an RSS, Atom or JSON feed"
+    if not response.complete and not advertised:
+        message += "; the connection ended before the body did"
+    return ParsingError(cause, message + ".", http_status=response.status)
+
+
+def _listed(urls: Sequence[str]) -> str:
+    # Whole, since many feeds are told by their query. CloudWatch and alerts get messages without queries.
+    shown = [masked(url) for url in urls[:_NAMED_FEEDS]]
+    more = f" and {len(urls) - len(shown)} more" if len(urls) > len(shown) else ""
+    return " and ".join(shown) + more

@@ -1,0 +1,1 @@
+"""Reads dates as publishers write them. `parsing.py` is the entry."""

@@ -1,0 +1,113 @@
+"""Dates as publishers write them. A date that could mean two instants is no date.
+
+feedparser and dateutil guess where this must not: at unknown zones, at the order of day and month, and at missing
+parts and centuries, which they take from today's date.
+"""
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, timedelta
+
+from source_monitor.domain.times import Instant
+from source_monitor.formats.dates.months import MONTHS
+from source_monitor.formats.dates.zones import zone_of
+
+_MAX_LENGTH = 100
+# Years outside this range, and the epoch itself, are placeholders for "unknown".
+_YEARS = range(1800, 2200)
+_FILLERS = frozenset({"at", "of", "the", "on", "de", "del", "um", "à", "г", "st", "nd", "rd", "th", "er", "t"})
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+_UNIX_TIME = re.compile(r"(1\d{9})(\d{3})?")
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?)?(?!\d)")
+_TIME = re.compile(
+    r"(?<![\d:+])(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?P<fraction>[.,]\d+)?)?(?![\d:])"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?)?",
+    re.IGNORECASE,
+)
+_YEAR_AFTER_TIME = re.compile(r"(?:^| )(\d{4})(?= |$)")
+_ZONE_AFTER_DAY = re.compile(r"(?<=\d)(?: ?(?:Z|UTC?|GMT)| [+-]\d{4}| ?[+-]\d\d:\d\d)$")
+_NUMERIC_DAY = re.compile(r"(\d+) ?([-/.年년]) ?(\d+) ?[-/.月월] ?(\d+)")
+
+
+def read_date(text: str | None) -> Instant | None:
+    if not text or len(text.strip()) > _MAX_LENGTH:
+        return None
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\u2212", "-").split())
+    if unix := _UNIX_TIME.fullmatch(text):
+        return float(f"{unix[1]}.{unix[2] or 0}")
+    try:
+        moment = _moment(_COMPACT.sub(_spelled_out, text))
+    except (ValueError, OverflowError):
+        return None
+    placeholder = moment.year not in _YEARS or moment.timestamp() == 0
+    return None if placeholder else round(moment.timestamp(), 3)
+
+
+def _spelled_out(compact: re.Match[str]) -> str:
+    year, month, day, hour, minute, second = compact.groups("00")
+    return f"{year}-{month}-{day} {hour}:{minute}:{second}"
+
+
+def _moment(text: str) -> datetime:
+    if zone_only := text.count(":") < 2 and _ZONE_AFTER_DAY.search(text):
+        day = text[: zone_only.start()]
+        text = text if ":" in day else f"{day} 00:00 {zone_only[0]}"
+    time = _TIME.search(text)
+    if not time:
+        return datetime(*_day(text), tzinfo=UTC)
+    day, zone = text[: time.start()], text[time.end() :]
+    if not day:
+        day, zone = zone, ""
+    elif not re.search(r"\d{4}", day) and (year := _YEAR_AFTER_TIME.search(zone)):
+        day, zone = f"{day} {year[1]}", zone[: year.start()] + zone[year.end() :]
+    return datetime(*_day(day), tzinfo=zone_of(zone)) + _since_midnight(time)
+
+
+def _since_midnight(time: re.Match[str]) -> timedelta:
+    hour, minute, second = int(time["hour"]), int(time["minute"]), int(time["second"] or 0)
+    if half := (time["half"] or "").lower():
+        if hour > 12 and half == "a":
+            raise ValueError("not a morning hour")
+        hour = hour % 12 + (12 if half == "p" else 0)
+    if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
+        raise ValueError("not a time of day")
+    fraction = float((time["fraction"] or "0").replace(",", "."))
+    return timedelta(hours=hour, minutes=minute, seconds=second + fraction)
+
+
+def _day(text: str) -> tuple[int, int, int]:
+    """Year, month and day."""
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 3 and (numeric := _NUMERIC_DAY.search(text)):
+        return _numeric_day(text[:3].lower(), *numeric.groups())
+    first, last = numbers
+    day, year = (last, first) if len(first) == 4 else (first, last)
+    if len(year) == 2:
+        # RFC 5322's rule, which does not move with the calendar.
+        year = ("20" if int(year) < 50 else "19") + year
+    return int(year), _month(text), int(day)
+
+
+def _numeric_day(weekday: str, first: str, separator: str, middle: str, last: str) -> tuple[int, int, int]:
+    if len(first) == 4:
+        return int(first), int(middle), int(last)
+    # Only with dots does everyone put the day first.
+    if separator == "." or int(first) > 12 or int(first) == int(middle):
+        return int(last), int(middle), int(first)
+    if int(middle) > 12:
+        return int(last), int(first), int(middle)
+    # Drupal writes "Tue, 03/05/2024", in either order, and the weekday tells which.
+    orders = ((int(last), int(first), int(middle)), (int(last), int(middle), int(first)))
+    fitting = [day for day in orders if _WEEKDAYS[date(*day).weekday()] == weekday]
+    if len(fitting) != 1:
+        raise ValueError("day and month could be either way round")
+    return fitting[0]
+
+
+def _month(text: str) -> int:
+    words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLERS]
+    # Words before it are the weekday, in any language: "mar" is Tuesday in three.
+    if not words or words[-1] not in MONTHS:
+        raise ValueError("no month")
+    return MONTHS[words[-1]]

@@ -1,0 +1,1 @@
+"""Reads RSS, RDF, Atom and JSON Feed. `reader.py` is the entry."""

@@ -1,0 +1,37 @@
+"""The child elements of an entry or a feed, by name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from source_monitor.formats.values import MAX_REPEATS
+from source_monitor.formats.xml.elements import Element
+
+
+class Fields:
+    """Atom's elements count as a feed's own, after any of the same name, and Media RSS groups are opened."""
+
+    def __init__(self, elements: Iterable[Element]) -> None:
+        self._by_name: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in _ungrouped(elements):
+            if len(namesakes := self._by_name[element.name]) < MAX_REPEATS:
+                namesakes.append(element)
+        for name in [name for name in self._by_name if name.startswith("atom:")]:
+            self._by_name[name.removeprefix("atom:")] += self._by_name.pop(name)
+
+    def named(self, *names: str) -> list[Element]:
+        """In the order of `names`."""
+        return [element for name in names if name in self._by_name for element in self._by_name[name]]
+
+    def texts(self, *names: str) -> Iterator[str]:
+        return filter(None, map(Element.text, self.named(*names)))
+
+    def text(self, *names: str) -> str | None:
+        """The first that is not blank."""
+        return next(self.texts(*names), None)
+
+
+def _ungrouped(elements: Iterable[Element], levels: int = 2) -> Iterator[Element]:
+    for element in elements:
+        yield element
+        if levels and element.name in ("media:group", "media:content"):
+            yield from (each for each in _ungrouped(element.children(), levels - 1) if each.name.startswith("media:"))

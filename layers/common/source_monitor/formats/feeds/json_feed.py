@@ -1,0 +1,98 @@
+"""Reads JSON Feed 1.0 and 1.1. A value of the wrong type is taken where its meaning is plain, and else ignored."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.document import Document, Entry
+from source_monitor.domain.errors import ParsingError
+from source_monitor.formats import values
+from source_monitor.formats.dates.parsing import read_date
+from source_monitor.formats.feeds.json_scan import has_content, scan_json
+
+_Object = Mapping[str, object]
+
+_FINISHED = re.compile(r"\]\s*\}\s*\Z")
+
+
+class _Inherited(NamedTuple):
+    base_url: str
+    website_url: str | None
+    author: str | None
+    language: str | None
+
+
+def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Document:
+    scanned = scan_json(text, start, max_entries)
+    feed, items = scanned.members, scanned.items
+    if "jsonfeed.org/version/" not in (_text(feed, "version") or "").lower():
+        # The cut may have taken a version that came last.
+        cut_feed = scanned.cut_short and "version" not in feed and any(map(has_content, items))
+        if not cut_feed:
+            raise ParsingError(Cause.NOT_A_FEED, "The body is JSON, but names no JSON Feed version")
+    if scanned.cut_short and not any(items) and (scanned.bad_key or _FINISHED.search(text[-100:])):
+        raise ParsingError(Cause.MALFORMED, "The feed is not valid JSON, and no item of it can be read")
+    if not isinstance(feed.get("items") or [], list):
+        raise ParsingError(Cause.MALFORMED, 'The feed\'s "items" is not a list')
+    website_url = values.absolute(_text(feed, "home_page_url"), base_url, values.WEB_SCHEMES)
+    inherited = _Inherited(base_url, website_url, _authors(feed), values.language(_text(feed, "language")))
+    read = (_entry(item, inherited) for item in items if isinstance(item, dict))
+    entries = tuple(filter(values.is_recognisable, read))
+    return Document(
+        format="json",
+        entries=entries,
+        title=values.one_line(_text(feed, "title")),
+        website_url=website_url,
+        entries_failed=len(items) - len(entries),
+        cut_short=scanned.cut_short,
+    )
+
+
+def _entry(item: _Object, inherited: _Inherited) -> Entry:
+    base_url, website_url, feed_author, feed_language = inherited
+    guid, files = _text(item, "id"), [each for each in _objects(item, "attachments") if _text(each, "url")]
+    link = _text(item, "url") or _text(item, "external_url") or values.absolute(guid, "", values.WEB_SCHEMES)
+    updated_at = read_date(_text(item, "date_modified"))
+    return Entry(
+        guid=guid,
+        link=values.absolute(link, base_url),
+        link_as_written=link,
+        enclosure_as_written=_text(files[0], "url") if files else None,
+        title=values.one_line(_text(item, "title")),
+        author=_authors(item) or feed_author,
+        summary_html=values.text_as_html(_text(item, "summary")),
+        content_html=_text(item, "content_html") or values.text_as_html(_text(item, "content_text")),
+        base_url=values.content_base(values.absolute(link, base_url), base_url, website_url),
+        published_at=read_date(_text(item, "date_published")) or updated_at,
+        updated_at=updated_at,
+        categories=values.distinct_lines(tag for tag in _listed(item, "tags") if isinstance(tag, str)),
+        enclosures=values.distinct_enclosures(
+            values.enclosure(_text(each, "url"), _text(each, "mime_type"), _text(each, "size_in_bytes"), base_url)
+            for each in files
+        ),
+        image_url=values.absolute(_text(item, "image") or _text(item, "banner_image"), base_url, values.WEB_SCHEMES),
+        duration_seconds=values.duration_seconds(_text(files[0], "duration_in_seconds")) if files else None,
+        language=values.language(_text(item, "language") or feed_language),
+    )
+
+
+def _authors(owner: _Object) -> str | None:
+    people = _listed(owner, "authors") or _listed(owner, "author")
+    names = (_text(each, "name") if isinstance(each, dict) else each for each in people)
+    return ", ".join(values.distinct_lines(name for name in names if isinstance(name, str))) or None
+
+
+def _text(owner: _Object, key: str) -> str | None:
+    """Numbers too, which the scan keeps as they were written."""
+    value = owner.get(key)
+    return values.trimmed(value) if isinstance(value, str) else None
+
+
+def _listed(owner: _Object, key: str) -> list[object]:
+    value = owner.get(key)
+    return value[: values.MAX_REPEATS] if isinstance(value, list) else [value] if value else []
+
+
+def _objects(owner: _Object, key: str) -> list[_Object]:
+    return [each for each in _listed(owner, key) if isinstance(each, dict)]

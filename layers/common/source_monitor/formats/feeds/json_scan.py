@@ -1,0 +1,139 @@
+"""Takes a JSON Feed apart one member and one item at a time, so that a fault costs no more than the part it is in."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from source_monitor.formats.feeds import limits
+
+# Numbers stay text, so that a long or fractional id is kept as written.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_SEPARATORS = re.compile(r"[\s,]*+")
+_KEY = re.compile(r'"((?:[^"\\]++|\\.)*+)"\s*+:\s*+', re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_SCALAR = re.compile(rf'{_STRING}|[^\s,\[\]{{}}"]++(?=.)', re.DOTALL)
+# Up to and including the next bracket that is not in a string.
+_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}])', re.DOTALL)
+_TRAILING_COMMA_OR_STRING = re.compile(rf",(?=\s*+[\]}}])|({_STRING})", re.DOTALL)
+_NEXT_OBJECT = re.compile(r'\}\s*+,\s*+(?=\{\s*+")')
+_MAX_DEPTH = 100
+_COMMAS_PER_PART = 4
+# Each may cost a pass over the document.
+_MAX_RECOVERIES = 8
+
+
+@dataclass
+class ScannedJson:
+    members: dict[str, object] = field(default_factory=dict)
+    # None stands for an item that could not be read.
+    items: list[object] = field(default_factory=list)
+    cut_short: bool = False
+    # The scan stopped at something that no cut leaves behind.
+    bad_key: bool = False
+
+
+class _CutShortError(Exception):
+    pass
+
+
+def scan_json(text: str, start: int, max_entries: int) -> ScannedJson:
+    """`start` is the position of the opening brace."""
+    scanner = _Scanner(text, start + 1, max_entries)
+    try:
+        scanner.read_members()
+    except _CutShortError:
+        scanner.result.cut_short = True
+    return scanner.result
+
+
+def has_content(item: object) -> bool:
+    return isinstance(item, dict) and ("content_html" in item or "content_text" in item)
+
+
+class _Scanner:
+    def __init__(self, text: str, position: int, max_entries: int) -> None:
+        self._text, self._position, self._max_entries = text, position, max_entries
+        self._allowance = limits.max_parts(max_entries)
+        self._recoveries = _MAX_RECOVERIES
+        self.result = ScannedJson()
+
+    def read_members(self) -> None:
+        while not self._closes("}"):
+            self.result.bad_key = self._text[self._position : self._position + 1] not in ('"', "")
+            name = self._take(_KEY)[1]
+            if name == "items" and self._text.startswith("[", self._position):
+                self._position += 1
+                while not self._closes("]"):
+                    self.result.items.append(self._item())
+                    limits.check_entry_count(len(self.result.items), self._max_entries)
+            else:
+                self.result.members[name] = self._value()
+
+    def _item(self) -> object:
+        start = self._position
+        try:
+            item = self._value()
+        except _CutShortError:
+            if not self._skip_damaged_item(start):
+                raise
+            return None
+        # Brackets that still pair up around one item need no search.
+        if item is None and self._text.count('"id"', start, self._position) != 1:
+            self._skip_damaged_item(start)
+        return item
+
+    def _skip_damaged_item(self, start: int) -> bool:
+        """An unescaped quote hides where an item ends, so this looks for the start of the next."""
+        if not self._recoveries or not self._text.startswith("{", start):
+            return False
+        self._recoveries -= 1
+        resume_at = self._position
+        for opening in islice(_NEXT_OBJECT.finditer(self._text, start), _MAX_RECOVERIES):
+            self._position = opening.end()
+            with suppress(_CutShortError):
+                # An attachment or an author is an object in a list too, but has no content.
+                if has_content(self._value()):
+                    self._position = opening.end()
+                    return True
+        self._position = resume_at
+        return False
+
+    def _closes(self, bracket: str) -> bool:
+        self._take(_SEPARATORS)
+        closes = self._text.startswith(bracket, self._position)
+        self._position += closes
+        return closes
+
+    def _value(self) -> object:
+        start, depth, deepest = self._position, 0, 0
+        if not self._text.startswith(("[", "{"), start):
+            return _loaded(self._take(_SCALAR)[0])
+        while depth := depth + (1 if self._take(_BRACKET)[1] in "[{" else -1):
+            deepest = max(deepest, depth)
+        # A list of small values takes many times its length in memory. Prose has far fewer commas than this allows.
+        self._spend(self._text.count(",", start, self._position) // _COMMAS_PER_PART)
+        return _loaded(self._text[start : self._position]) if deepest <= _MAX_DEPTH else None
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        self._spend(1)
+        if not (found := pattern.match(self._text, self._position)):
+            raise _CutShortError
+        self._position = found.end()
+        return found
+
+    def _spend(self, parts: int) -> None:
+        self._allowance -= parts
+        if self._allowance < 0:
+            raise limits.too_large(f"{limits.max_parts(self._max_entries):,} parts")
+
+
+def _loaded(value: str) -> object:
+    try:
+        return _DECODER.decode(value)
+    except ValueError:
+        try:
+            return _DECODER.decode(_TRAILING_COMMA_OR_STRING.sub(r"\1", value))
+        except ValueError:
+            return None

@@ -1,0 +1,75 @@
+"""The addresses in an XML entry. feedparser drops characters from them, and lets one `xml:base` leak into the next."""
+
+from typing import NamedTuple
+
+from source_monitor.domain.document import Enclosure
+from source_monitor.formats import values
+from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.xml.elements import Element
+
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif")
+
+
+class Link(NamedTuple):
+    url: str | None = None
+    as_written: str | None = None
+
+
+def page_link(fields: Fields) -> Link:
+    alternates = sorted(_related(fields, "alternate"), key=lambda link: "html" not in (_kind(link) or "html"))
+    links = [Link(values.absolute(address(each), each.base_url), address(each)) for each in alternates]
+    return next((link for link in links if link.url), links[0] if links else Link())
+
+
+def permalink(entry: Element, fields: Fields, guid: str | None) -> Link | None:
+    claims = (each.attributes.get("ispermalink", "").strip().lower() for each in fields.named("guid"))
+    if not guid or "false" in claims:
+        return None
+    # Many guids that claim to be permalinks are bare numbers or hashes.
+    url = values.absolute(guid, entry.base_url if guid.startswith("/") else "", values.WEB_SCHEMES)
+    return Link(url, guid) if url else None
+
+
+def attached_files(fields: Fields) -> list[Element]:
+    """Media RSS mostly repeats the enclosure in other sizes, so it counts only where there is none."""
+    enclosures = [*filter(address, fields.named("enclosure")), *_related(fields, "enclosure")]
+    return enclosures or [each for each in fields.named("media:content") if address(each) and not _is_image(each)]
+
+
+def enclosure_of(file: Element) -> Enclosure | None:
+    given = file.attributes
+    return values.enclosure(
+        address(file), given.get("type"), given.get("length") or given.get("filesize"), file.base_url
+    )
+
+
+def image_url(fields: Fields, files: list[Element]) -> str | None:
+    pictures = filter(_is_image, fields.named("media:content") + files)
+    candidates = (*fields.named("itunes:image", "media:thumbnail"), *pictures)
+    urls = (values.absolute(address(each), each.base_url, values.WEB_SCHEMES) for each in candidates)
+    return next(filter(None, urls), None)
+
+
+def address(element: Element) -> str | None:
+    given = element.attributes
+    written = given.get("href") or given.get("url") or given.get("resource") or element.text()
+    # An address escaped twice, or escaped inside CDATA, is far likelier than one that holds "&amp;".
+    return values.trimmed(written.replace("&amp;", "&"))
+
+
+def _related(fields: Fields, rel: str) -> list[Element]:
+    def rel_of(link: Element) -> str:
+        # A registered relation may be written as its full IANA address.
+        return link.attributes.get("rel", "").strip().lower().rpartition("/")[2] or "alternate"
+
+    return [link for link in fields.named("link") if rel_of(link) == rel and address(link)]
+
+
+def _kind(element: Element) -> str:
+    return (element.attributes.get("medium") or element.attributes.get("type", "")).strip().lower()
+
+
+def _is_image(element: Element) -> bool:
+    if kind := _kind(element):
+        return kind.startswith("image")
+    return (address(element) or "").partition("?")[0].lower().endswith(_IMAGE_SUFFIXES)

@@ -1,0 +1,67 @@
+"""Splits an XML feed into the feed's own fields and its whole entries."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.errors import ParsingError
+from source_monitor.formats.feeds import limits
+from source_monitor.formats.xml.elements import Element, Scanned
+from source_monitor.formats.xml.prolog import Root
+from source_monitor.formats.xml.references import References
+from source_monitor.formats.xml.tags import Tag, TooManyTagsError, scan
+
+_ENTRIES = frozenset({"item", "entry", "atom:entry"})
+_MAX_FEED_FIELDS = 1000
+
+
+@dataclass
+class Outline:
+    channel: Element
+    cut_short: bool
+    fields: list[Element] = field(default_factory=list)
+    entries: list[Element] = field(default_factory=list)
+
+
+def outline_of(text: str, root: Root, base_url: str, max_entries: int) -> Outline:
+    scanned = Scanned(text, _scanned_tags(text, root, max_entries), References(text[: root.position]))
+    top = Element(scanned, 0, {}, base_url, "")
+    outline = Outline(top, cut_short=not top.closed)
+    in_unclosed_entry = False
+    for element in _members(top):
+        if element.name in _ENTRIES:
+            outline.entries.append(element)
+            limits.check_entry_count(len(outline.entries), max_entries)
+            in_unclosed_entry = not element.closed
+        elif element.name == "channel":
+            outline.channel = element
+        elif not in_unclosed_entry and len(outline.fields) < _MAX_FEED_FIELDS:
+            outline.fields.append(element)
+    if in_unclosed_entry and outline.cut_short and not outline.channel.closed:
+        outline.entries.pop()
+    return outline
+
+
+def _scanned_tags(text: str, root: Root, max_entries: int) -> list[Tag]:
+    tags, entries = [], 0
+    try:
+        for tag in scan(text, root.position, limits.max_parts(max_entries)):
+            tags.append(tag)
+            # Counted here as well, so that a refusal need not wait for the end of the scan.
+            if tag.name in _ENTRIES and tag.depth <= (1 if root.name == "feed" else 2):
+                limits.check_entry_count(entries := entries + 1, max_entries)
+    except TooManyTagsError:
+        raise limits.too_large(f"{limits.max_parts(max_entries):,} tags") from None
+    if not tags:
+        raise ParsingError(Cause.MALFORMED, "The feed breaks off inside its first tag")
+    return tags
+
+
+def _members(parent: Element, levels: int = 2) -> Iterator[Element]:
+    """Entries stand in the root, in the channel, or in a list that some publishers wrap them in."""
+    for child in parent.children(until=""):
+        yield child
+        if levels and (child.name == "channel" or (child.closed and child.name == "items")):
+            yield from _members(child, levels - 1)
+            if not child.closed:
+                return

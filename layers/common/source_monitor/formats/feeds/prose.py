@@ -1,0 +1,62 @@
+"""Titles, summaries and content, as feedparser reads them from repaired XML."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import feedparser  # type: ignore[import-untyped,unused-ignore]
+
+from source_monitor.formats import values
+from source_monitor.formats.feeds.repair import Detail, Repaired
+from source_monitor.formats.html.markup import plain_text
+
+_RSS = '<rss version="2.0"><item>{}</item></rss>'
+_ATOM = '<feed xmlns="http://www.w3.org/2005/Atom"><item>{}</item></feed>'
+
+
+class Prose(NamedTuple):
+    title: str | None = None
+    summary_html: str | None = None
+    content_html: str | None = None
+
+
+def read_prose(repaired: Sequence[Repaired], is_atom: bool) -> list[Prose | None]:
+    """One result for each entry. One that feedparser cannot read is None, and spoils no other."""
+    parsed = iter(_parsed([each.xml for each in repaired if each.xml], is_atom))
+    entries = [next(parsed) if each.xml else {} for each in repaired]
+    return [None if entry is None else _prose(entry, each) for entry, each in zip(entries, repaired, strict=True)]
+
+
+def read_title(repaired: Repaired, is_atom: bool) -> str | None:
+    return (read_prose([repaired], is_atom)[0] or Prose()).title
+
+
+def _parsed(entries: Sequence[str], is_atom: bool) -> list[Mapping[str, Any] | None]:
+    if not entries:
+        return []
+    document = (_ATOM if is_atom else _RSS).format("</item><item>".join(entries)).encode()
+    try:
+        result = feedparser.parse(io.BytesIO(document), sanitize_html=False, resolve_relative_uris=False)
+    except (ValueError, LookupError):
+        result = None
+    if result and not result["bozo"] and len(result["entries"]) == len(entries):
+        return list(result["entries"])
+    return [None] if len(entries) == 1 else [_parsed([entry], is_atom)[0] for entry in entries]
+
+
+def _prose(entry: Mapping[str, Any], repaired: Repaired) -> Prose:
+    title = repaired.title or entry.get("title_detail")
+    # Only the details tell a real summary from feedparser's copy of the content.
+    summary = repaired.summary or entry.get("summary_detail")
+    content = repaired.content or next(iter(entry.get("content", ())), None)
+    return Prose(
+        _text(title) if title else None, _html(summary) if summary else None, _html(content) if content else None
+    )
+
+
+def _text(detail: Detail) -> str | None:
+    return values.one_line(plain_text(detail["value"]) if detail["type"] == "text/html" else detail["value"])
+
+
+def _html(detail: Detail) -> str | None:
+    return values.trimmed(detail["value"]) if detail["type"] == "text/html" else values.text_as_html(detail["value"])

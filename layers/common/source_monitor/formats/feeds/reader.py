@@ -1,0 +1,54 @@
+"""Whether a response is a feed, and what it holds."""
+
+import re
+from dataclasses import replace
+
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.document import Document
+from source_monitor.domain.errors import ParsingError
+from source_monitor.formats.decoding import decoded
+from source_monitor.formats.feeds.json_feed import read_json_feed
+from source_monitor.formats.feeds.xml_feed import read_xml_feed
+from source_monitor.formats.values import public_base
+from source_monitor.formats.xml.prolog import Root, find_root
+
+FEED_PROBE_BYTES = 64 * 1024
+
+_ROOTS = frozenset({"rss", "feed", "rdf"})
+_JSON_OBJECT = re.compile(r'\s*+(\{)\s*+"')
+_JSON_AFTER_STRAY_TEXT = re.compile(r'(?:^|(?<=>))\{\s*+"', re.MULTILINE)
+_JSON_FEED_MARK = re.compile(r'"version"\s*+:\s*+"[^"]{0,20}jsonfeed\.org|"content_(?:html|text)"', re.IGNORECASE)
+_PAGE = re.compile(r"<(?:html|head|body|script|pre|code|textarea)\b", re.IGNORECASE)
+
+
+def is_feed(body: bytes, content_type: str | None) -> bool:
+    """Looks at the first FEED_PROBE_BYTES only. For JSON that goes on beyond them, True means that it may be one."""
+    text = decoded(body[:FEED_PROBE_BYTES], content_type).text
+    root = _root(text)
+    if root and root.name == "json":
+        return bool(len(body) >= FEED_PROBE_BYTES or _JSON_FEED_MARK.search(text))
+    return root is not None
+
+
+def read_feed(body: bytes, content_type: str | None, url: str, max_entries: int) -> Document:
+    """Raises ParsingError, or UnexpectedResponseError past `max_entries`."""
+    text, _, undecodable = decoded(body, content_type)
+    root = _root(text)
+    if not root:
+        raise ParsingError(Cause.NOT_A_FEED, "The body is not an RSS, Atom or JSON feed")
+    if root.name == "json":
+        document = read_json_feed(text, root.position, public_base(url), max_entries)
+    else:
+        document = read_xml_feed(text, root, public_base(url), max_entries)
+    return replace(document, undecodable=undecodable)
+
+
+def _root(text: str) -> Root | None:
+    if found := _JSON_OBJECT.match(text):
+        return Root("json", found.start(1))
+    root = find_root(text, _ROOTS, FEED_PROBE_BYTES)
+    # Whichever starts first, since each may quote the other.
+    found = _JSON_AFTER_STRAY_TEXT.search(text, 0, root.position if root else FEED_PROBE_BYTES)
+    if not found or _PAGE.search(text, 0, found.start()):
+        return root
+    return Root("json", found.start()) if _JSON_FEED_MARK.search(text, found.start(), FEED_PROBE_BYTES) else root

@@ -1,0 +1,87 @@
+"""Writes the text fields of an entry or a feed again, as small and well-formed XML for feedparser.
+
+Sound and broken documents take this same path, so they give the same values, and feedparser never drops into its
+loose mode. Other elements are left out: they cost time, and some would overwrite these.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.values import printable
+from source_monitor.formats.xml.elements import Element
+
+# Each field comes from the first of its elements that is not blank.
+TITLES = ("title", "dc:title", "itunes:title", "media:title")
+CONTENTS = ("content:encoded", "content", "xhtml:body", "body", "fullitem")
+SUMMARIES = ("description", "summary", "dc:description", "itunes:summary", "media:description", "itunes:subtitle")
+
+_LOOKS_LIKE_HTML = re.compile(r"</[a-zA-Z][a-zA-Z0-9]{0,10}>|<(?:br|p|img)\b[^<>]*>|&#?\w{1,10};")
+# UTF-8 that was once read as Latin-1, which feedparser mends.
+_MISREAD = re.compile("[\xc2-\xf4][\x80-\xbf]")
+
+Detail = Mapping[str, str]
+
+
+class Repaired(NamedTuple):
+    xml: str
+    # Values that feedparser would return unchanged, in its shape. They are most of a feed, and stay out of the XML.
+    title: Detail | None
+    summary: Detail | None
+    content: Detail | None
+
+
+class _Field(NamedTuple):
+    xml: str = ""
+    settled: Detail | None = None
+
+
+def well_formed(fields: Fields) -> Repaired:
+    title = _first("title", fields, TITLES)
+    summary = _first("summary", fields, SUMMARIES)
+    content = _first("content", fields, CONTENTS)
+    if (
+        not any(content)
+        and (longer := fields.text("itunes:summary"))
+        and len(longer) > len(fields.text(*SUMMARIES) or "")
+    ):
+        # Some podcasts put a teaser in the description, and the whole text here.
+        content = _first("content", fields, ("itunes:summary",))
+    # Content stands before the summary, since feedparser otherwise takes one for the other.
+    return Repaired(title.xml + content.xml + summary.xml, title.settled, summary.settled, content.settled)
+
+
+def _first(field: str, fields: Fields, names: tuple[str, ...]) -> _Field:
+    return next(filter(None, (_typed(field, element) for element in fields.named(*names))), _Field())
+
+
+def _typed(field: str, element: Element) -> _Field | None:
+    kind = element.attributes.get("type", "").partition(";")[0].strip().lower()
+    mode = element.attributes.get("mode", "").strip().lower()
+    if element.name.endswith("body") or (kind.endswith(("xhtml", "xml")) and mode != "escaped"):
+        text, is_html = element.xhtml(), True
+    elif "html" in kind or (not kind and element.name in ("description", "content:encoded")):
+        text, is_html = element.html(), True
+    elif "/" in kind and not kind.startswith("text/"):
+        return None
+    else:
+        text = element.text()
+        is_html = not kind and _is_untyped_html(field, element, text)
+        text = element.html() if is_html else text
+    if not (text := printable(text).strip()):
+        return None
+    may_be_markup = not is_html and ("<" in text or "&" in text)
+    if not (may_be_markup or mode == "base64" or (not text.isascii() and _MISREAD.search(text))):
+        return _Field(settled={"type": "text/html" if is_html else "text/plain", "value": text})
+    # CDATA reaches feedparser line by line, whereas escaped text costs a call for each reference.
+    cdata = text.replace("]]>", "]]]]><![CDATA[>")
+    attributes = f'type="{"html" if is_html else "text"}"' + (' mode="base64"' if mode == "base64" else "")
+    return _Field(f"<{field} {attributes}><![CDATA[{cdata}]]></{field}>")
+
+
+def _is_untyped_html(field: str, element: Element, text: str) -> bool:
+    """Atom says that such a value is text. Elsewhere publishers use both, and feedparser judges tags in titles."""
+    if element.name.startswith("atom:"):
+        return field != "title" and element.holds_tags
+    return bool(_LOOKS_LIKE_HTML.search(text)) and (field != "title" or "<" not in text)

@@ -1,0 +1,1 @@
+"""Sanitises HTML, reduces it to text, and finds what a page advertises."""

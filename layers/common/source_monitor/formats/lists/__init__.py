@@ -1,0 +1,1 @@
+"""Reads and writes subscription lists. `reader.py` is the entry for reading."""

@@ -1,0 +1,81 @@
+"""Reads OPML as feed readers export it, which is often not well-formed."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from source_monitor.domain.document import ListedFeed
+from source_monitor.domain.refusals import InvalidInputError
+from source_monitor.formats import values
+from source_monitor.formats.lists.opml_writer import EXACT_TAGS
+from source_monitor.formats.xml.references import References
+from source_monitor.formats.xml.tags import Tag, TooManyTagsError, attributes_in, scan
+
+MAX_FOLDER_DEPTH = 50
+MAX_TAGS = 500_000
+
+_FEED_LEFT_OPEN = re.compile(r"(\sxmlurl\s*+=[^<>=]{0,2100}+(?:=[^<>=]{0,2100}+){0,40}+)(?<!/)>", re.IGNORECASE)
+# Unless its quotes pair up, a tag runs to the last quote and ">" before the next outline.
+_UNPAIRED_QUOTES = re.compile(
+    r"""(<outline)(?!(?:\s++[\w.:-]++\s*+=\s*+(?:"[^"]{0,2000}+"|'[^']{0,2000}+')){0,50}+\s*+/?>)"""
+    r"""(\s(?:[^<]|<(?!/?outline|/body|/opml|!--)){0,20000}["']\s*+/?)>""",
+    re.IGNORECASE,
+)
+_FEED_TYPES = frozenset({"rss", "atom", "rdf", "feed", "json", "jsonfeed"})
+
+
+def read_opml(text: str, root_position: int) -> list[ListedFeed]:
+    resolved = References(text[:root_position]).resolved
+    text = _UNPAIRED_QUOTES.sub(_with_markup_escaped, text[root_position:])
+    tags = _tags(text)
+    if any(tag.name == "outline" and not tag.closed for tag in tags):
+        # A feed whose tag lacks its "/" would take the end tag of its folder.
+        tags = _tags(_FEED_LEFT_OPEN.sub(r"\1/>", text))
+    feeds = []
+    # Each open folder's name, after the position of the last tag inside it.
+    folders: list[tuple[int, str | None]] = []
+    for number, tag in enumerate(tags):
+        if tag.name.rpartition(":")[2] != "outline":
+            continue
+        while folders and folders[-1][0] < number:
+            folders.pop()
+        given = {name: resolved(value) for name, value in attributes_in(tag.rest)}
+        if (address := _address(given, tag)) is not None:
+            website_url = values.absolute(given.get("htmlurl"), "", values.WEB_SCHEMES)
+            name = values.one_line(given.get("title")) or values.one_line(given.get("text"))
+            feeds.append(ListedFeed(address, name, website_url, _tags_of(given, [name for _, name in folders])))
+        elif tag.descendants:
+            folders.append((number + tag.descendants, values.one_line(given.get("text") or given.get("title"))))
+            if len(folders) > MAX_FOLDER_DEPTH:
+                raise InvalidInputError(f"The file's folders are nested more than {MAX_FOLDER_DEPTH} deep")
+    return feeds
+
+
+def _with_markup_escaped(outline: re.Match[str]) -> str:
+    """HTML written straight into a title or a description would end the tag early, and hide its feed."""
+    return outline[1] + outline[2].replace("<", "&lt;").replace(">", "&gt;") + ">"
+
+
+def _tags(text: str) -> list[Tag]:
+    try:
+        tags = list(scan(text, 0, MAX_TAGS))
+    except TooManyTagsError:
+        raise InvalidInputError(f"The file has more than {MAX_TAGS:,} XML tags; split it") from None
+    if not tags or not tags[0].closed:
+        raise InvalidInputError("The file is cut short: it ends before </opml>; export it again")
+    return tags
+
+
+def _address(given: Mapping[str, str], tag: Tag) -> str | None:
+    """None for a folder or a note. A feed with no address gets an empty one, so that it is reported."""
+    is_feed = given.get("type", "").strip().lower() in _FEED_TYPES
+    address = values.trimmed(given.get("xmlurl")) or (values.trimmed(given.get("url")) if is_feed else None)
+    return address or ("" if (is_feed or "xmlurl" in given) and not tag.descendants else None)
+
+
+def _tags_of(given: Mapping[str, str], folders: list[str | None]) -> tuple[str, ...]:
+    if (exact := given.get(EXACT_TAGS.lower())) is not None:
+        return tuple(dict.fromkeys(unquote(tag) for tag in exact.split(",") if tag))
+    # OPML's own form is a list of paths: "/News/Local,/Daily".
+    categories = given.get("category", "").replace("/", ",").split(",")[: values.MAX_REPEATS]
+    return tuple(dict.fromkeys(filter(None, folders))) or values.distinct_lines(categories)

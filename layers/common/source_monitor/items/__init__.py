@@ -1,0 +1,1 @@
+"""Turns a document's entries into stored items, once each, and prunes them."""

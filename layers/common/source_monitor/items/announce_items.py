@@ -1,0 +1,41 @@
+"""Follows up on items that were just written: their events, and their scrapes and image copies."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from source_monitor.core.context import Context
+from source_monitor.core.item_tasks import add_tasks
+from source_monitor.domain.events import EventType, item_event
+from source_monitor.domain.item import Item, ScrapeStatus
+from source_monitor.domain.jobs import JobKind
+from source_monitor.domain.source import Source
+
+ITEMS_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class StoredItem:
+    item: Item
+    is_new: bool
+
+
+def announce_items(context: Context, source: Source, stored: Sequence[StoredItem], generation: int) -> None:
+    now = context.now()
+    context.events.append(
+        [
+            item_event(EventType.ITEM_CREATED, source, each.item, now)
+            if each.is_new
+            else item_event(EventType.ITEM_UPDATED, source, each.item, now, generation)
+            for each in stored
+        ]
+    )
+    to_scrape = [each.item.id for each in stored if each.is_new and each.item.scrape_status is ScrapeStatus.PENDING]
+    add_tasks(context, JobKind.SCRAPE, source.id, to_scrape, bulk=True)
+    if source.config.download_images:
+        add_tasks(context, JobKind.IMAGES, source.id, [each.item.id for each in stored], bulk=True)
+
+
+def tally_of(stored: Sequence[StoredItem]) -> Counter[str]:
+    new = [each.item for each in stored if each.is_new]
+    return Counter(created=len(new), news=sum(not item.backfill for item in new), updated=len(stored) - len(new))

@@ -1,0 +1,48 @@
+"""Prunes items by age and by count, for one source or for all."""
+
+from source_monitor.core.context import Context
+from source_monitor.domain.fleet import ROWS_PER_REQUEST
+from source_monitor.domain.jobs import Job, Step
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.source import Source
+from source_monitor.domain.times import DAY, HOUR
+from source_monitor.sources.queue_cleanups import queue_cleanups
+
+_ITEMS_PER_STEP = 500
+
+
+def item_cleanup_step(context: Context, job: Job) -> Step:
+    if job.source_id is None:
+        return queue_cleanups(context, job, HOUR, lambda source: _has_excess_items(context, source))
+    source = context.sources.get(job.source_id)
+    if source is None:
+        return job.done()
+    days, most = _retention(source, context.settings)
+    old = context.items.ids_older_than(source.id, context.now() - days * DAY, _ITEMS_PER_STEP) if days else []
+    if deleted := context.items.delete(source.id, old):
+        return job.continued(job.position, deleted=deleted)
+    if len(old) == _ITEMS_PER_STEP:
+        # The index still lists what the last step deleted, and older items may lie behind those.
+        return job.continued(job.position, context.now())
+    if not most:
+        return job.done(deleted=0)
+    page = context.items.newest_ids(source.id, job.position.get("before"), _ITEMS_PER_STEP)
+    passed = job.position.get("passed", 0)
+    deleted = context.items.delete(source.id, page.rows[max(most - passed, 0) :])
+    if page.next_key is None:
+        return job.done(deleted=deleted)
+    return job.continued({"before": page.next_key, "passed": passed + len(page.rows)}, deleted=deleted)
+
+
+def _has_excess_items(context: Context, source: Source) -> bool:
+    days, most = _retention(source, context.settings)
+    if days and context.items.ids_older_than(source.id, context.now() - days * DAY, 1):
+        return True
+    # Past the rows of one request it is not known, and the source's own job finds out.
+    return bool(most) and context.items.newest_ids(source.id, None, min(most, ROWS_PER_REQUEST)).next_key is not None
+
+
+def _retention(source: Source, settings: Settings) -> tuple[int, int]:
+    """Days and count; zero is no limit, with which a source can opt out of the global one."""
+    days, most = source.config.items_retention_days, source.config.max_items
+    return settings.items_retention_days if days is None else days, settings.max_items if most is None else most

@@ -1,0 +1,1 @@
+"""Pure decisions about entries and items."""

@@ -1,0 +1,100 @@
+"""One action on many sources. The fetches that follow go through the scheduler, and so stay polite."""
+
+import secrets
+from collections import Counter
+from dataclasses import asdict, replace
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+
+from source_monitor.core.context import Context
+from source_monitor.core.run_job import request_job
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.decisions import Edited, Happening, Requested, Reset
+from source_monitor.domain.fleet import Page, SourceFilter
+from source_monitor.domain.jobs import Job, JobKind, Step
+from source_monitor.domain.refusals import RefusalError
+from source_monitor.domain.source import Source
+from source_monitor.domain.source_rules import valid_tags
+from source_monitor.sources.commit_transition import commit_transition
+from source_monitor.sources.manage_sources import delete_source
+
+_SOURCES_PER_STEP = 200
+_FILTER = TypeAdapter(SourceFilter)
+
+
+class BulkAction(StrEnum):
+    FETCH = "fetch"
+    RESET = "reset"
+    ACTIVATE = "activate"
+    DEACTIVATE = "deactivate"
+    TAG = "tag"
+    UNTAG = "untag"
+    DELETE = "delete"
+
+
+def start_bulk(context: Context, action: BulkAction, chosen: list[str] | SourceFilter, tags: tuple[str, ...]) -> Job:
+    target = {"filter": asdict(chosen)} if isinstance(chosen, SourceFilter) else {"ids": list(dict.fromkeys(chosen))}
+    job = Job(
+        f"bulk-{secrets.token_hex(8)}",
+        JobKind.BULK,
+        context.now(),
+        params={"action": action.value, "tags": list(tags), **target},
+        counts={"changed": 0, "missing": 0, "refused": 0},
+    )
+    return request_job(context, job)
+
+
+def bulk_step(context: Context, job: Job) -> Step:
+    page, missing = _next_by_id(context, job) if "ids" in job.params else (_next_by_filter(context, job), 0)
+    outcomes = map_in_threads(lambda source: _acted_on(context, job, source), page.rows)
+    counts = Counter(outcome for outcome, _ in outcomes) + Counter(missing=missing)
+    first_refusal = job.position.get("first_refusal") or next((reason for _, reason in outcomes if reason), None)
+    if page.next_key:
+        return job.continued({"after": page.next_key, "first_refusal": first_refusal}, None, **counts)
+    return job.done(again_at=None, detail=first_refusal, **counts)
+
+
+def _next_by_id(context: Context, job: Job) -> tuple[Page[Source], int]:
+    """The sources, and how many of the ids belong to none."""
+    start = int(job.position.get("after", 0))
+    end = start + _SOURCES_PER_STEP
+    ids = job.params["ids"][start:end]
+    sources = list(context.source_queries.by_id(ids).values())
+    return Page(sources, str(end) if end < len(job.params["ids"]) else None), len(ids) - len(sources)
+
+
+def _next_by_filter(context: Context, job: Job) -> Page[Source]:
+    wanted = _FILTER.validate_python(job.params["filter"])
+    return context.source_queries.matching(wanted, job.position.get("after"), _SOURCES_PER_STEP)
+
+
+def _acted_on(context: Context, job: Job, source: Source) -> tuple[str, str | None]:
+    """What to count the source as, and the reason if it was refused."""
+    action = BulkAction(job.params["action"])
+    try:
+        if action is BulkAction.DELETE:
+            delete_source(context, source)
+        elif (
+            commit_transition(context, source, lambda current: _happening(context, action, job.params["tags"], current))
+            is None
+        ):
+            return "missing", None
+    except RefusalError as refusal:
+        return "refused", f"The first to be refused was source {source.id}: {refusal}"
+    return "changed", None
+
+
+def _happening(context: Context, action: BulkAction, tags: list[str], source: Source) -> Happening:
+    config = source.config
+    match action:
+        case BulkAction.FETCH:
+            return Requested(context.now(), forced=False)
+        case BulkAction.RESET:
+            return Reset(forced=False)
+        case BulkAction.TAG:
+            return Edited(replace(config, tags=valid_tags([*config.tags, *tags])))
+        case BulkAction.UNTAG:
+            return Edited(replace(config, tags=tuple(tag for tag in config.tags if tag not in tags)))
+        case _:
+            return Edited(replace(config, active=action is BulkAction.ACTIVATE))

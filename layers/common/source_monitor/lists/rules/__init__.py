@@ -1,0 +1,1 @@
+"""Pure decisions about the rows of a subscription list."""

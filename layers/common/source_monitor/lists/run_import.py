@@ -1,0 +1,87 @@
+"""Creates an import's sources, a few rows a step, trying each feed first if that was asked for."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import takewhile
+
+from source_monitor.adapters.storage.imports import ROWS_PER_PART
+from source_monitor.adapters.web.domains import domain_of
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import WRITERS, map_in_threads
+from source_monitor.domain.fetch_outcomes import Failed
+from source_monitor.domain.imports import ImportRow, RowResult
+from source_monitor.domain.jobs import Job, JobKind, Step
+from source_monitor.domain.refusals import DuplicateSourceError
+from source_monitor.domain.source import SourceConfig
+from source_monitor.domain.text import digest
+from source_monitor.domain.times import MINUTE, Instant, after, rfc3339
+from source_monitor.fetching.check_url import check_url
+from source_monitor.scheduling.domain_holds import (
+    LONGEST_WAIT_SECONDS,
+    DomainBusyError,
+    hold_domain_if_asked,
+    wait_for_turn,
+)
+from source_monitor.sources.manage_sources import create_source
+
+_CHECKED_AT_ONCE = 25
+# Rows go in order, so a longer wait for one domain would hold up all the rest.
+_LONGEST_HOLD_AWAITED_SECONDS = 2 * MINUTE
+
+
+def import_step(context: Context, job: Job) -> Step:
+    checking = job.kind is JobKind.IMPORT_HEALTH_CHECK
+    part, start = divmod(sum(job.counts.values()), ROWS_PER_PART)
+    rows = list(context.imports.load(job.id, part))
+    end = min(start + _CHECKED_AT_ONCE if checking else ROWS_PER_PART, len(rows))
+    if start >= end:
+        return job.done()
+    # First fetches are spread, and each step goes on where the one before left off.
+    gap = MINUTE / context.settings.import_fetches_per_minute
+    first_due = max(context.now(), job.position.get("next_due", 0))
+
+    def settle(index: int) -> ImportRow:
+        due_at = after(first_due, (index - start) * gap)
+        return rows[index] if rows[index].result else _settled(context, job, rows[index], due_at)
+
+    rows[start:end] = map_in_threads(settle, range(start, end), _CHECKED_AT_ONCE if checking else WRITERS)
+    context.imports.save(job.id, part, rows)
+    counts = Counter(str(row.result) for row in takewhile(lambda row: row.result, rows[start:end]))
+    waits_for_a_domain = counts.total() < end - start
+    position = {"next_due": after(first_due, (end - start) * gap if counts[RowResult.CREATED] else 0)}
+    return job.continued(position, after(context.now(), LONGEST_WAIT_SECONDS) if waits_for_a_domain else None, **counts)
+
+
+def _settled(context: Context, job: Job, row: ImportRow, due_at: Instant) -> ImportRow:
+    # The id follows from the row, so a step that is repeated knows its own sources from duplicates.
+    source_id = digest(job.id, row.number)
+    config = SourceConfig(row.feed_url, row.name, row.website_url, row.tags)
+    checking, dry_run = job.kind is JobKind.IMPORT_HEALTH_CHECK, job.params["dry_run"]
+    try:
+        owner = context.sources.owner_of(row.feed_url) if checking or dry_run else None
+        if owner and owner != source_id:
+            raise DuplicateSourceError(owner)
+        row = _checked(context, row, config) if checking and not owner else replace(row, result=RowResult.CREATED)
+        if row.result is not RowResult.CREATED or dry_run:
+            return row
+        create_source(context, source_id, config, due_at, forced=False)
+    except DuplicateSourceError as duplicate:
+        return replace(row, result=RowResult.DUPLICATE, detail="Already a source", source_id=duplicate.source_id)
+    return replace(row, source_id=source_id)
+
+
+def _checked(context: Context, row: ImportRow, config: SourceConfig) -> ImportRow:
+    """The row has no result yet if its domain is busy, or held for a short while."""
+    domain = domain_of(row.feed_url)
+    try:
+        wait_for_turn(context, domain)
+    except DomainBusyError as wait:
+        if not wait.held or wait.resume_at - context.now() <= _LONGEST_HOLD_AWAITED_SECONDS:
+            return row
+        detail = f"Not tried: {domain} has asked us to wait until {rfc3339(wait.resume_at)}; import it again then"
+        return replace(row, result=RowResult.REJECTED, detail=detail)
+    verdict = check_url(context.web, context.settings, config)
+    if verdict.failure is None:
+        return replace(row, result=RowResult.CREATED)
+    hold_domain_if_asked(context, domain, Failed(verdict.failure, verdict.retry_after_seconds))
+    return replace(row, result=RowResult.REJECTED, detail=verdict.failure.message)

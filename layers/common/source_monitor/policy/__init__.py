@@ -1,1 +1,0 @@
-"""Pure decisions. The time, the jitter and the settings are arguments."""

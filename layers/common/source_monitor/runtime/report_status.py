@@ -1,0 +1,43 @@
+"""Is it all working? The totals, the queues, the scheduler and the standing jobs."""
+
+from dataclasses import dataclass
+
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.fleet import Totals
+from source_monitor.domain.jobs import STANDING_JOBS, Job, QueueDepth, Role, job_for
+from source_monitor.domain.times import Instant
+from source_monitor.sources.count_sources import current_totals
+
+
+@dataclass(frozen=True)
+class QueueStatus:
+    name: str
+    depth: QueueDepth
+    dead: int
+
+
+@dataclass(frozen=True)
+class Status:
+    totals: Totals
+    queues: dict[Role, QueueStatus]
+    last_tick_at: Instant | None
+    lag_seconds: float
+    jobs: list[Job]
+
+
+def report_status(context: Context) -> Status:
+    def queue_status(role: Role) -> QueueStatus:
+        dead = context.queues.depth(role, dead=True)
+        return QueueStatus(context.queues.name(role), context.queues.depth(role), dead.waiting + dead.in_flight)
+
+    now, sweep = context.now(), context.stack_rows.load_sweep()
+    # A scheduler that has stopped cannot report its own lag.
+    silence = max(now - sweep.read_at - context.settings.tick_seconds, 0) if sweep.read_at else 0
+    return Status(
+        totals=current_totals(context),
+        queues=dict(zip(Role, map_in_threads(queue_status, list(Role)), strict=True)),
+        last_tick_at=sweep.read_at or None,
+        lag_seconds=round(sweep.lag_seconds + silence, 1),
+        jobs=context.jobs.several([job_for(kind, None, now).id for kind in STANDING_JOBS]),
+    )

@@ -1,0 +1,1 @@
+"""Which sources are fetched when: the tick, and each domain's budget."""

@@ -1,0 +1,32 @@
+"""Politeness outside the scheduler: holds that a domain asks for, and turns for requests that are not fetches."""
+
+from source_monitor.core.context import Context
+from source_monitor.domain.fetch_outcomes import Failed
+from source_monitor.domain.times import Instant, after
+from source_monitor.scheduling.rules.politeness import gap_seconds
+from source_monitor.sources.rules.retry import domain_hold_seconds
+
+LONGEST_WAIT_SECONDS = 15
+
+
+class DomainBusyError(Exception):
+    def __init__(self, resume_at: Instant, *, held: bool) -> None:
+        super().__init__("The domain is held or busy")
+        self.resume_at = resume_at
+        self.held = held
+
+
+def hold_domain_if_asked(context: Context, domain: str, failed: Failed) -> None:
+    if seconds := domain_hold_seconds(failed):
+        context.domains.hold(domain, after(context.now(), seconds))
+
+
+def wait_for_turn(context: Context, domain: str) -> None:
+    """Raises NotNowError where the wait would be long."""
+    now, gap = context.now(), gap_seconds(domain, context.settings)
+    if until := context.domains.holds_on([domain], now).get(domain):
+        raise DomainBusyError(until, held=True)
+    turn = context.domains.take_turn(domain, gap, now, after(now, LONGEST_WAIT_SECONDS))
+    if turn is None:
+        raise DomainBusyError(after(now, max(gap, LONGEST_WAIT_SECONDS)), held=False)
+    context.sleep(max(turn - context.now(), 0))

@@ -1,0 +1,55 @@
+"""Packs sources that are due together into messages, which share one worker's waiting."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE, DueSource, FetchHint, FetchMessage
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.times import Instant
+from source_monitor.scheduling.rules.politeness import gap_seconds
+
+_PER_DOMAIN = 2
+_MESSAGES_WORTH_WAITING_FOR = 4
+_LONGEST_WAIT_FOR_COMPANY_TICKS = 0.25
+_LONGEST_DELAY_SECONDS = 900
+
+
+def pack_messages(sends: Sequence[tuple[Instant, DueSource]], now: Instant, settings: Settings) -> list[FetchMessage]:
+    # In a small fleet few sources share a second, so those that need no spacing wait a little for others.
+    ticks_to_fill = _MESSAGES_WORTH_WAITING_FOR * SOURCES_PER_MESSAGE / max(len(sends), 1)
+    step = max(int(min(ticks_to_fill, _LONGEST_WAIT_FOR_COMPANY_TICKS) * settings.tick_seconds), 1)
+    spaced = _needing_their_spacing(sends, now, step, settings) if step > 1 else set()
+    by_delay = defaultdict(list)
+    for at, source in sends:
+        by_delay[_delay(at, now, 1 if source.forced or source.domain in spaced else step)].append(source)
+    return [
+        FetchMessage(tuple(FetchHint(source.id, None if source.forced else source.domain) for source in group), delay)
+        for delay in sorted(by_delay)
+        for group in _groups(by_delay[delay])
+    ]
+
+
+def _needing_their_spacing(
+    sends: Sequence[tuple[Instant, DueSource]], now: Instant, step: int, settings: Settings
+) -> set[str]:
+    """The domains that waiting for company would bunch up, or take near their budget."""
+    per_step = Counter((source.domain, _delay(at, now, step)) for at, source in sends)
+    return {
+        domain
+        for (domain, _), count in per_step.items()
+        if count > _PER_DOMAIN or count * gap_seconds(domain, settings) > step / 2
+    }
+
+
+def _delay(at: Instant, now: Instant, step: int) -> int:
+    return min(math.ceil(max(round(at - now, 3), 0) / step) * step, _LONGEST_DELAY_SECONDS)
+
+
+def _groups(sources: list[DueSource]) -> Iterator[list[DueSource]]:
+    yield from ([source] for source in sources if source.alone)
+    together = sorted((source for source in sources if not source.alone), key=lambda source: source.domain)
+    busiest = max(Counter(source.domain for source in together).values(), default=0)
+    count = max(math.ceil(len(together) / SOURCES_PER_MESSAGE), math.ceil(busiest / _PER_DOMAIN))
+    # Dealt like cards, so that each domain is spread evenly.
+    yield from (together[first::count] for first in range(count))

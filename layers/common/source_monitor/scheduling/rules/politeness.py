@@ -1,0 +1,76 @@
+"""Spreads one domain's fetches over time, within its budget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from source_monitor.domain.scheduling import DueSource, Slots
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.times import MINUTE, Instant, after
+
+# Delays are rounded up to whole seconds, which can bring the sends of 61 seconds into one minute.
+_ROUNDING_MARGIN = 61 / 60
+# Slots lie a little further apart than sends must, so that a line that runs late catches up.
+_SLOT_MARGIN = 1.01
+
+
+@dataclass(frozen=True)
+class Window:
+    """The stretch of time that one tick fills."""
+
+    start: Instant
+    end: Instant
+
+
+@dataclass(frozen=True)
+class Pacing:
+    sends: list[tuple[Instant, DueSource]] = field(default_factory=list)
+    moves: list[tuple[Instant, DueSource]] = field(default_factory=list)
+    # Set only if the bookings reach into later ticks, which must then know of them.
+    slots: Slots | None = None
+
+
+def gap_seconds(domain: str, settings: Settings) -> float:
+    return MINUTE / settings.domain_overrides.get(domain, settings.domain_fetches_per_minute)
+
+
+def pace_domain(
+    sources: Sequence[DueSource],
+    slots: Slots,
+    held_until: Instant,
+    window: Window,
+    gap: float,
+    moves_allowed: int,
+    chance: Callable[[], float],
+) -> Pacing:
+    """Gives each source of one domain a time in this window, or else a later slot."""
+    sends: list[tuple[Instant, DueSource]] = []
+    moves: list[tuple[Instant, DueSource]] = []
+    free, next_slot = max(window.start, slots.sent_until), slots.next_free
+    length, gap = window.end - window.start, gap * _ROUNDING_MARGIN
+    for wish, source in _wishes(sources, window, gap, chance):
+        at = max(wish, free) if source.has_slot else max(wish, free, next_slot)
+        # After a late tick a promised slot runs late too, rather than going to the back of the line.
+        latest = window.end + length if source.has_slot else window.end
+        if held_until <= at <= latest:
+            sends.append((at, source))
+            free = at + gap
+        elif len(moves) < moves_allowed:
+            slot = max(after(free, 0.001), next_slot, held_until, after(window.end, 0.001))
+            moves.append((slot, source))
+            next_slot = after(slot, gap * _SLOT_MARGIN)
+    # A quiet domain that reaches a moment into the next window is not worth a row.
+    busy = len(sends) * gap > length / 2
+    remembered = moves or free > window.end + (0 if busy else 1)
+    return Pacing(sends, moves, Slots(next_slot, round(free, 3)) if remembered else None)
+
+
+def _wishes(
+    sources: Sequence[DueSource], window: Window, gap: float, chance: Callable[[], float]
+) -> list[tuple[Instant, DueSource]]:
+    """When each would like to go, in the order in which they are served."""
+    overdue = sorted(source for source in sources if source.due_at < window.start and not source.has_slot)
+    punctual = [(source.due_at, source) for source in sources if source.due_at >= window.start or source.has_slot]
+    # At random over the window, but early enough to leave room for the rest of the domain.
+    slack = max(window.end - window.start - len(sources) * gap, 0)
+    drawn = zip(sorted(window.start + chance() * slack for _ in overdue), overdue, strict=True)
+    return sorted([*drawn, *punctual], key=lambda wish: (not wish[1].has_slot, wish[0]))

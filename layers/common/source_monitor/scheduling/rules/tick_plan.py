@@ -1,0 +1,72 @@
+"""One tick of the scheduler, as a plan: what to send, what to move and what to remember."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from source_monitor.domain.jobs import QueueDepth
+from source_monitor.domain.scheduling import DueSource, FetchMessage, Slots, Sweep
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.source import Schedule
+from source_monitor.domain.times import Instant
+from source_monitor.scheduling.rules.packing import pack_messages
+from source_monitor.scheduling.rules.politeness import Window, gap_seconds, pace_domain
+from source_monitor.scheduling.rules.selection import horizon_of, select_due_sources, sweep_after_sending
+from source_monitor.sources.rules.decider import deferred_schedule
+
+# Each move is a write. A source that gets none stays due, and a later tick finds it again.
+_MOVES_PER_SECOND = 100
+_MOVES_AT_LEAST = 200
+MOST_MOVES_PER_TICK = 6000
+
+
+@dataclass(frozen=True)
+class TickPlan:
+    messages: list[FetchMessage]
+    moves: list[tuple[DueSource, Schedule]]
+    slots: dict[str, Slots]
+    sweep: Sweep
+
+
+def plan_tick(
+    due: Iterable[DueSource],
+    sweep: Sweep,
+    depth: QueueDepth,
+    slots: Mapping[str, Slots],
+    holds: Mapping[str, Instant],
+    now: Instant,
+    settings: Settings,
+    chance: Callable[[], float],
+) -> TickPlan:
+    window = _window(sweep, now, settings)
+    booked_up = {domain for domain, bookings in slots.items() if bookings.next_free > window.end}
+    selection = select_due_sources(due, sweep, depth, booked_up, now, settings)
+    sends = [(now, source) for source in selection.sources if source.forced]
+    moves: list[tuple[DueSource, Schedule]] = []
+    booked: dict[str, Slots] = {}
+    move_budget = int(min(max(_MOVES_PER_SECOND * settings.tick_seconds, _MOVES_AT_LEAST), MOST_MOVES_PER_TICK))
+    for domain, sources in _smallest_domains_first(selection.sources):
+        bookings, gap = slots.get(domain, Slots()), gap_seconds(domain, settings)
+        pacing = pace_domain(sources, bookings, holds.get(domain, 0), window, gap, move_budget - len(moves), chance)
+        sends += pacing.sends
+        moves += [(source, deferred_schedule(slot, now)) for slot, source in pacing.moves]
+        if pacing.slots:
+            booked[domain] = pacing.slots
+    messages = pack_messages(sends, now, settings)
+    return TickPlan(messages, moves, booked, sweep_after_sending(selection, sweep, depth, len(messages), settings))
+
+
+def _window(sweep: Sweep, now: Instant, settings: Settings) -> Window:
+    """Starts where the last tick's ended, so that together they keep a budget without a row for it."""
+    start, end = max(now, horizon_of(sweep.read_at, settings)), horizon_of(now, settings)
+    # A doubled tick would be left with no window at all. Busy domains have rows, which keep it to their budgets.
+    doubled = end - start < settings.tick_seconds / 2
+    return Window(end - settings.tick_seconds if doubled else start, end)
+
+
+def _smallest_domains_first(sources: list[DueSource]) -> list[tuple[str, list[DueSource]]]:
+    by_domain = defaultdict(list)
+    for source in sources:
+        if not source.forced:
+            by_domain[source.domain].append(source)
+    return sorted(by_domain.items(), key=lambda group: len(group[1]))

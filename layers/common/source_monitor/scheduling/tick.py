@@ -1,0 +1,84 @@
+"""The scheduler's tick: sends the fetches and the jobs that are due, and nudges the subscriptions."""
+
+from dataclasses import dataclass, replace
+
+from source_monitor.adapters.aws.batches import chunks
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.core.time_left import TimeLeft
+from source_monitor.domain.jobs import STANDING_JOBS, Role, job_for
+from source_monitor.domain.times import HOUR, Instant
+from source_monitor.scheduling.rules.selection import horizon_of
+from source_monitor.scheduling.rules.tick_plan import TickPlan, plan_tick
+
+_THREADS = 16
+_MESSAGES_PER_THREAD = 10
+_MOVES_AT_ONCE = 250
+_SECONDS_FOR_MOVES = 10
+_SHORT_QUEUE = 10
+_JOBS_PER_WORKER = 200
+_MOST_JOBS = 2000
+
+
+@dataclass(frozen=True)
+class TickReport:
+    sources_sent: int
+    sources_moved: int
+    jobs_sent: int
+    lag_seconds: float
+
+
+def tick(context: Context, time_left: TimeLeft) -> TickReport:
+    sweep, depth = context.stack_rows.load_sweep(), context.queues.depth(Role.FETCH)
+    now, settings = context.now(), context.settings
+    due = context.source_queries.due_by(horizon_of(now, settings))
+    slots, holds = context.domains.all_slots(now), context.domains.all_holds(now)
+    plan = plan_tick(due, sweep, depth, slots, holds, now, settings, context.chance)
+    _send_fetches(context, plan, now)
+    context.domains.book(plan.slots)
+    housekeeping_at = _keep_standing_jobs(context, sweep.housekeeping_at)
+    context.stack_rows.save_sweep(replace(plan.sweep, housekeeping_at=housekeeping_at))
+    jobs = sum(_send_jobs(context, role, sweep.read_at) for role in Role if role is not Role.FETCH)
+    if context.resources.event_bus_name or context.resources.alert_topic_arn or context.subscriptions.all():
+        context.queues.nudge_subscriptions(0)
+    moved = _move(context, plan, time_left)
+    return TickReport(sum(len(message.hints) for message in plan.messages), moved, jobs, plan.sweep.lag_seconds)
+
+
+def _send_fetches(context: Context, plan: TickPlan, planned_at: Instant) -> None:
+    # Delays count from the sending, which a large plan takes whole seconds to get to.
+    late = int(context.now() - planned_at)
+    messages = [replace(message, delay_seconds=max(message.delay_seconds - late, 0)) for message in plan.messages]
+    map_in_threads(context.queues.send_fetches, list(chunks(messages, _MESSAGES_PER_THREAD)), _THREADS)
+
+
+def _move(context: Context, plan: TickPlan, time_left: TimeLeft) -> int:
+    """Last, and only while time remains: a source that is not moved stays due, and is found again."""
+    moved = 0
+    for moves in chunks(plan.moves, _MOVES_AT_ONCE):
+        if not time_left.allows(_SECONDS_FOR_MOVES):
+            break
+        moved += len(map_in_threads(lambda move: context.sources.defer(*move, context.now()), moves, _THREADS))
+    return moved
+
+
+def _keep_standing_jobs(context: Context, last_at: Instant) -> Instant:
+    now = context.now()
+    if now - last_at < HOUR:
+        return last_at
+    for kind in STANDING_JOBS:
+        context.jobs.ensure(job_for(kind, None, now))
+    return now
+
+
+def _send_jobs(context: Context, role: Role, last_tick_at: Instant) -> int:
+    settings, now = context.settings, context.now()
+    workers = settings.scrape_concurrency if role is Role.SCRAPE else settings.maintenance_concurrency
+    limit = min(_JOBS_PER_WORKER * workers, _MOST_JOBS)
+    short = context.queues.depth(role).waiting <= _SHORT_QUEUE
+    # While the queue is long, what was due at the last tick is in it already.
+    job_ids = context.jobs.due(role, bulk=False, since=0 if short else last_tick_at, now=now, limit=limit)
+    if short:
+        job_ids += context.jobs.due(role, bulk=True, since=0, now=now, limit=limit)
+    context.queues.send_jobs(role, job_ids)
+    return len(job_ids)

@@ -1,0 +1,113 @@
+"""What a person does to one source: add, edit, reset, force a fetch, delete."""
+
+import secrets
+from collections.abc import Callable
+
+from source_monitor.adapters.web.domains import domain_of
+from source_monitor.core.context import Context
+from source_monitor.core.proxies import proxy_url
+from source_monitor.domain.decisions import Edited, Reset
+from source_monitor.domain.errors import FetchError
+from source_monitor.domain.jobs import JobKind, job_for
+from source_monitor.domain.refusals import (
+    AlreadyFetchingError,
+    ConflictError,
+    DuplicateSourceError,
+    InvalidInputError,
+    NotFoundError,
+)
+from source_monitor.domain.scheduling import FetchHint, FetchMessage
+from source_monitor.domain.source import Source, SourceConfig
+from source_monitor.domain.times import Instant
+from source_monitor.sources.commit_transition import commit_transition
+from source_monitor.sources.rules.decider import requested_schedule
+
+_TRIES = 10
+
+
+def existing_source(context: Context, source_id: str) -> Source:
+    return _found(context.sources.get(source_id))
+
+
+def add_source(context: Context, config: SourceConfig, *, fetch_now: bool) -> Source:
+    require_proxy(context, config.proxy)
+    source = create_source(context, secrets.token_hex(8), config, context.now(), forced=fetch_now)
+    send_if_forced(context, source)
+    return source
+
+
+def create_source(context: Context, source_id: str, config: SourceConfig, due_at: Instant, *, forced: bool) -> Source:
+    """Safe to repeat with the same id."""
+    now = context.now()
+    schedule = requested_schedule(due_at, now, forced=forced) if config.active else None
+    source = Source(source_id, now, config, domain_of(config.feed_url), schedule=schedule)
+    for _ in range(_TRIES):
+        if context.sources.create(source) or (owner := context.sources.owner_of(config.feed_url)) == source_id:
+            return source
+        if owner:
+            raise DuplicateSourceError(owner)
+        # It was created by an earlier try, and has moved since.
+        if earlier := context.sources.get(source_id):
+            return earlier
+    raise ConflictError("feed_url is being added and deleted at once; try again")
+
+
+def edit_source(context: Context, source: Source, edit: Callable[[SourceConfig], SourceConfig]) -> Source:
+    def edited(current: Source) -> Edited:
+        config = edit(current.config)
+        if config.proxy != current.config.proxy:
+            require_proxy(context, config.proxy)
+        owner = context.sources.owner_of(config.feed_url) if config.feed_url != current.config.feed_url else None
+        if owner and owner != current.id:
+            raise DuplicateSourceError(owner)
+        return Edited(config)
+
+    stored = _found(commit_transition(context, source, edited))
+    if stored.config.feed_url != source.config.feed_url:
+        send_if_forced(context, stored)
+    return stored
+
+
+def reset_health(context: Context, source: Source) -> Source:
+    stored = _found(commit_transition(context, source, lambda _: Reset(forced=True)))
+    send_if_forced(context, stored)
+    return stored
+
+
+def force_fetch(context: Context, source_id: str, *, full: bool) -> Source:
+    now = context.now()
+    source = context.sources.force(source_id, requested_schedule(now, now, forced=True, full=full), now)
+    if source is None:
+        existing_source(context, source_id)
+        raise AlreadyFetchingError
+    send_if_forced(context, source)
+    return source
+
+
+def delete_source(context: Context, source: Source) -> None:
+    for _ in range(_TRIES):
+        purge_at = max(context.now(), source.lease.until if source.lease else 0)
+        if context.sources.delete(source, job_for(JobKind.PURGE, source.id, purge_at, bulk=True)):
+            return
+        if (current := context.sources.get(source.id)) is None:
+            return
+        source = current
+    raise ConflictError(f"Source {source.id} keeps changing; try again")
+
+
+def send_if_forced(context: Context, source: Source | None) -> None:
+    if source and source.schedule and source.schedule.forced:
+        context.queues.send_fetches([FetchMessage((FetchHint(source.id),))])
+
+
+def require_proxy(context: Context, name: str | None) -> str | None:
+    try:
+        return proxy_url(context, name)
+    except FetchError as error:
+        raise InvalidInputError(f"proxy: {error}") from None
+
+
+def _found(source: Source | None) -> Source:
+    if source is None:
+        raise NotFoundError("There is no source with this id")
+    return source

@@ -1,0 +1,1 @@
+"""Pure decisions about one source. `decider.py` is the entry to them."""

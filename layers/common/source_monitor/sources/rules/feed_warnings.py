@@ -1,0 +1,45 @@
+"""Warnings about a feed that answers but is wrong. Each is worked out anew, so it clears itself."""
+
+from source_monitor.domain.fetch_outcomes import Reading, Succeeded
+from source_monitor.domain.source import FeedWarning, Polling
+from source_monitor.domain.times import DAY, Instant
+
+_STALE_RHYTHMS = 10
+# A busy feed may still rest over a holiday.
+_STALE_AT_LEAST_SECONDS = 7 * DAY
+
+
+def warnings_after(before: Polling, after: Polling, succeeded: Succeeded, now: Instant) -> tuple[FeedWarning, ...]:
+    reading, had = succeeded.reading, before.warnings
+    # A podcast's word that it has moved is not checked again on a 304.
+    unchecked_move = succeeded.not_modified and after.announced_url is not None
+    holds = {
+        FeedWarning.EMPTIED: _is_emptied(before, reading),
+        FeedWarning.STALE: _is_stale(after, now),
+        FeedWarning.GAP: bool(reading and reading.disjoint and before.last_body_at is not None),
+        FeedWarning.UNDECODABLE_TEXT: reading.undecodable if reading else FeedWarning.UNDECODABLE_TEXT in had,
+        FeedWarning.BAD_VALIDATORS: _validators_mislead(before, succeeded),
+        FeedWarning.DUPLICATE: succeeded.move_taken or (unchecked_move and FeedWarning.DUPLICATE in had),
+    }
+    return tuple(warning for warning, held in holds.items() if held)
+
+
+def _is_emptied(before: Polling, reading: Reading | None) -> bool:
+    if reading is None or (reading.cut_short and not reading.entry_count):
+        return FeedWarning.EMPTIED in before.warnings
+    return before.had_entries and not reading.entry_count
+
+
+def _is_stale(polling: Polling, now: Instant) -> bool:
+    if polling.rhythm_seconds is None or polling.newest_entry_at is None:
+        return False
+    return now - polling.newest_entry_at > max(_STALE_RHYTHMS * polling.rhythm_seconds, _STALE_AT_LEAST_SECONDS)
+
+
+def _validators_mislead(before: Polling, succeeded: Succeeded) -> bool:
+    warned = FeedWarning.BAD_VALIDATORS in before.warnings
+    if not (succeeded.reading and succeeded.reading.created):
+        return warned
+    # A server decides by the ETag when it gets one.
+    same = succeeded.etag == before.etag if before.etag else succeeded.last_modified == before.last_modified
+    return same and bool(before.etag or before.last_modified) and not succeeded.conditional

@@ -1,0 +1,95 @@
+"""How a success, a failure or a reset changes a source's health."""
+
+from dataclasses import replace
+
+from source_monitor.domain.errors import Failure
+from source_monitor.domain.settings import DUE_SLACK_SECONDS, Settings
+from source_monitor.domain.source import Health, HealthStatus
+from source_monitor.domain.times import DAY, MINUTE, Instant, after
+from source_monitor.sources.rules.retry import Hold
+
+WINDOW = 20
+_DECLINING_FAILURES = 3
+_HEALTHY_RATE = 0.8
+_WARNING_RATE = 0.5
+_RECOVERING_FROM = (HealthStatus.DECLINING, HealthStatus.AUTO_PAUSED, HealthStatus.IMPROVING)
+
+
+def after_success(health: Health, now: Instant) -> Health:
+    cleared = Health(health.status, health.status_changed_at, health.window)
+    return _rated(_recorded(replace(cleared, fetches_since_pause=health.fetches_since_pause), "1"), now)
+
+
+def after_failure(health: Health, failure: Failure, hold: Hold, now: Instant, settings: Settings) -> Health:
+    failed = replace(
+        _recorded(health, "0"),
+        failures=health.failures + 1,
+        failing_since=health.failing_since or now,
+        last_error=failure,
+    )
+    # A fetch may start a little early, and the one that ends a pause must not count as inside it.
+    if health.paused_until and health.paused_until > now + DUE_SLACK_SECONDS:
+        return failed
+    held = replace(
+        failed,
+        backoff_until=after(now, hold.seconds),
+        circuit_until=None if hold.circuit_seconds is None else after(now, hold.circuit_seconds),
+    )
+    pause = _pause_seconds(held, settings)
+    return _rated(held if pause is None else _paused(held, now, max(pause, hold.seconds)), now)
+
+
+def after_reset(health: Health, now: Instant) -> Health:
+    fresh = Health(health.status, health.status_changed_at, announced_outage_since=health.announced_outage_since)
+    return with_status(fresh, HealthStatus.HEALTHY, now)
+
+
+def with_status(health: Health, status: HealthStatus, now: Instant) -> Health:
+    return health if status is health.status else replace(health, status=status, status_changed_at=now)
+
+
+def status_of(health: Health) -> HealthStatus:
+    """`health.status` is still the previous status here."""
+    rate = health.success_rate
+    if health.paused_at is not None:
+        return HealthStatus.AUTO_PAUSED
+    if health.failures >= _DECLINING_FAILURES:
+        return HealthStatus.DECLINING
+    if rate is None or rate >= _HEALTHY_RATE:
+        return HealthStatus.HEALTHY
+    if health.window.endswith("11") or (health.window.endswith("1") and health.status in _RECOVERING_FROM):
+        return HealthStatus.IMPROVING
+    return HealthStatus.WARNING if rate >= _WARNING_RATE else HealthStatus.CRITICAL
+
+
+def _recorded(health: Health, result: str) -> Health:
+    return replace(
+        health,
+        window=(health.window + result)[-WINDOW:],
+        fetches_since_pause=min(health.fetches_since_pause + 1, WINDOW),
+    )
+
+
+def _rated(health: Health, now: Instant) -> Health:
+    return with_status(health, status_of(health), now)
+
+
+def _pause_seconds(health: Health, settings: Settings) -> float | None:
+    if health.paused_at is not None and health.paused_until is not None:
+        return min(2 * (health.paused_until - health.paused_at), DAY)
+    unreliable = health.fetches_since_pause >= WINDOW and (health.success_rate or 0) < settings.auto_pause_success_rate
+    if health.failures >= settings.auto_pause_failures or unreliable:
+        return settings.auto_pause_cooldown_minutes * MINUTE
+    return None
+
+
+def _paused(health: Health, now: Instant, seconds: float) -> Health:
+    until = after(now, seconds)
+    return replace(
+        health,
+        paused_at=now,
+        paused_until=until,
+        backoff_until=until,
+        fetches_since_pause=0,
+        announced_outage_since=health.announced_outage_since or health.failing_since,
+    )

@@ -1,0 +1,77 @@
+"""How long a failure holds its source."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from source_monitor.core.rules.backoff import doubled_wait
+from source_monitor.domain.errors import ErrorCode, Failure
+from source_monitor.domain.fetch_outcomes import Failed
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.source import Reason
+from source_monitor.domain.times import DAY, HOUR, MINUTE
+from source_monitor.sources.rules.jitter import jitter_only_longer
+
+
+class RetryRule(NamedTuple):
+    retries: int
+    wait_minutes: int
+    circuit_minutes: int
+
+
+_RULES = {
+    ErrorCode.TIMEOUT: RetryRule(2, 2, 60),
+    ErrorCode.CONNECTION: RetryRule(3, 5, 60),
+    ErrorCode.HTTP_ERROR: RetryRule(1, 45, 120),
+    ErrorCode.PARSING: RetryRule(1, 30, 120),
+    ErrorCode.BLOCKED: RetryRule(1, 60, 240),
+    ErrorCode.AUTHENTICATION: RetryRule(1, 60, 240),
+    ErrorCode.UNEXPECTED_RESPONSE: RetryRule(1, 30, 120),
+}
+_RATE_LIMITED = RetryRule(2, 15, 90)
+_SERVER_ERROR = RetryRule(2, 10, 90)
+
+_FIRST_STALL_SECONDS = 10 * MINUTE
+_UNSTATED_DOMAIN_HOLD_SECONDS = MINUTE
+
+
+@dataclass(frozen=True)
+class Hold:
+    seconds: float
+    reason: Reason
+    circuit_seconds: float | None
+
+
+def hold_after(failed: Failed, failures: int, settings: Settings, chance: float) -> Hold:
+    rule = _rule_for(failed.failure)
+    opens = failures > rule.retries
+    earned = jitter_only_longer((rule.circuit_minutes if opens else rule.wait_minutes) * MINUTE, settings, chance)
+    asked = jitter_only_longer(min(failed.retry_after_seconds or 0, DAY), settings, chance)
+    reason = Reason.RETRY_AFTER if asked > earned else Reason.CIRCUIT if opens else Reason.RETRY
+    return Hold(max(earned, asked), reason, earned if opens else None)
+
+
+def stall_seconds(stalls: int, settings: Settings, chance: float) -> float:
+    return jitter_only_longer(doubled_wait(_FIRST_STALL_SECONDS, stalls - 1, DAY), settings, chance)
+
+
+def domain_hold_seconds(failed: Failed) -> float | None:
+    """How long the other sources of a domain keep away after this failure."""
+    if failed.failure.http_status != 429:
+        return None
+    if failed.retry_after_seconds is not None:
+        return min(failed.retry_after_seconds, HOUR)
+    # A challenge page that happens to use 429 says nothing about our rate.
+    return None if failed.failure.code is ErrorCode.BLOCKED else _UNSTATED_DOMAIN_HOLD_SECONDS
+
+
+def is_transient(failure: Failure) -> bool:
+    """Whether the same request has a fair chance later."""
+    return failure.code in (ErrorCode.TIMEOUT, ErrorCode.CONNECTION) or _rule_for(failure).retries > 1
+
+
+def _rule_for(failure: Failure) -> RetryRule:
+    if failure.code is ErrorCode.HTTP_ERROR and failure.http_status == 429:
+        return _RATE_LIMITED
+    if failure.code is ErrorCode.HTTP_ERROR and (failure.http_status or 0) >= 500:
+        return _SERVER_ERROR
+    return _RULES[failure.code]

@@ -1,0 +1,75 @@
+import pytest
+
+from source_monitor.lists import bulk_action
+from tests.support.fleet import seed_sources
+from tests.support.jobs import work
+from tests.support.site import rss
+
+
+@pytest.fixture(autouse=True)
+def _small_steps(monkeypatch):
+    monkeypatch.setattr(bulk_action, "_SOURCES_PER_STEP", 3)
+
+
+def bulk(stack, action, **request):
+    answer = stack.call("POST", "/v1/sources/bulk", {"action": action, **request})
+    assert (answer.status, answer.json["status"]) == (202, "running")
+    work(stack)
+    job = stack.ok("GET", f"/v1/jobs/{answer.json['id']}")
+    assert job["status"] == "done"
+    return job
+
+
+def ids(stack, **query):
+    return {source["id"] for source in stack.listing("/v1/sources", **query)}
+
+
+def test_one_call_resumes_every_paused_source_and_touches_no_other(stack, hamper):
+    hamper(stack)
+    paused, healthy = seed_sources(range(10), paused=True), seed_sources(range(10, 13))
+    bulk(stack, "reset", filter={"health_status": "auto_paused"})
+    sources = {source["id"]: source for source in stack.listing("/v1/sources", health_status="healthy")}
+    assert [sources[each]["revision"] for each in paused + healthy] == [1] * 10 + [0] * 3
+    assert all(sources[each]["next_fetch_at"] for each in paused)
+
+
+def test_ids_that_repeat_count_once_and_those_of_no_source_as_missing(stack):
+    *chosen, other = seed_sources(range(8))
+    job = bulk(stack, "deactivate", ids=[*chosen, chosen[0], "gone"])
+    assert (job["counts"], ids(stack, active="true")) == ({"changed": 7, "missing": 1, "refused": 0}, {other})
+    bulk(stack, "activate", filter={"active": False})
+    assert ids(stack, active="false") == set()
+
+
+def test_tags_are_added_and_removed_beside_the_others(stack, hamper):
+    hamper(stack)
+    seed_sources(range(7), tags=("old", "kept"))
+    bulk(stack, "tag", all=True, tags=["new", "kept"])
+    bulk(stack, "untag", filter={"tag": "old"}, tags=["old"])
+    assert [source["tags"] for source in stack.listing("/v1/sources")] == [["kept", "new"]] * 7
+
+
+def test_a_source_that_is_refused_is_named_and_stops_no_other(stack):
+    (full,), others = seed_sources([0], tags=tuple(map(str, range(50)))), seed_sources(range(1, 8))
+    job = bulk(stack, "tag", ids=[full, *others], tags=["new"])
+    assert (job["counts"]["refused"], ids(stack, tag="new")) == (1, set(others))
+    assert f"{full}: tags: a source can have 50 at most" in job["detail"]
+
+
+def test_deleting_by_a_filter_deletes_only_what_it_matches(stack, hamper):
+    hamper(stack)
+    seed_sources(range(7), tags=("old",))
+    kept = seed_sources(range(7, 12))
+    bulk(stack, "delete", filter={"tag": "old"})
+    assert ids(stack) == set(kept)
+
+
+def test_fetches_in_bulk_keep_to_the_domains_budget(stack):
+    times = []
+    site = stack.site(lambda _: (times.append(stack.clock()), rss())[1])
+    for number in range(12):
+        stack.create(f"{site.feed_url}?{number}", active=False)
+    bulk(stack, "fetch", all=True)
+    stack.drain("fetch")
+    assert len(times) == 12
+    assert times[-1] - times[0] > 4
