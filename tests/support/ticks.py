@@ -34,9 +34,10 @@ class Ticks:
         self.wasted = 0
         self._random = Random(0)
 
-    def tick(self):
-        horizon = horizon_of(self.now, self.settings)
-        found = sorted(source for source in self.index.values() if source.due_at <= horizon)
+    def tick(self, stale_index=None):
+        """With `stale_index`, the tick reads that earlier copy, as it may from an eventually consistent index."""
+        horizon, shown = horizon_of(self.now, self.settings), self.index if stale_index is None else stale_index
+        found = sorted(source for source in shown.values() if source.due_at <= horizon)
         waiting = sum(at <= self.now for at, _ in self.queue)
         depth = QueueDepth(waiting, len(self.queue) - waiting)
         plan = plan_tick(found, self.sweep, depth, self.slots, self.holds, self.now, self.settings, self._random.random)

@@ -115,6 +115,49 @@ def test_a_tick_that_stops_reading_among_what_was_sent_does_not_make_the_next_se
     assert sent(ticks.tick()) == []
 
 
+def test_a_tick_stops_reading_at_its_limit_and_the_next_goes_on_from_there(monkeypatch):
+    monkeypatch.setattr(selection, "MOST_READ_PER_TICK", 50)
+    ticks = Ticks(due(80, apart=0.5))
+    assert set(sent(ticks.tick())) == {f"other-{number}" for number in range(50)}
+    ticks.work(65)
+    assert set(sent(ticks.tick())) == {f"other-{number}" for number in range(50, 80)}
+
+
+def test_sources_due_at_one_instant_are_taken_together_even_past_the_room():
+    sources = due(2990, at=-4000, apart=0.5) + due(30, name="tied", at=-200) + due(5, name="after", at=-100)
+    assert set(sent(Ticks(sources, fetch_concurrency=2).tick())) == {source.id for source in sources[:3020]}
+
+
+def test_a_full_queue_stops_new_sources_but_not_one_that_became_due_among_those_sent():
+    ticks = Ticks(due(6000, at=-4000, apart=0.5), fetch_concurrency=2)
+    ticks.tick()
+    ticks.now += 70
+    assert sum(len(message.hints) for _, message in ticks.queue) == 3000
+    ticks.index["new-0"] = due(1, name="new", at=-3500.2)[0]._replace(planned_at=START + 30)
+    assert sent(ticks.tick()) == ["new-0"]
+
+
+def test_a_doubled_tick_still_has_time_to_spread_what_it_finds_and_moves_nothing():
+    ticks = Ticks(due(1, at=60))
+    ticks.tick()
+    ticks.work(0.1)
+    ticks.index |= {each.id: each._replace(planned_at=ticks.now) for each in due(50, "shop.example", at=0)}
+    plan = ticks.tick()
+    delays = [message.delay_seconds for message in plan.messages]
+    assert (len(sent(plan)), plan.moves) == (50, [])
+    assert max(delays) - min(delays) > 30
+
+
+def test_an_early_tick_sends_nothing_into_the_time_that_the_last_one_filled():
+    ticks = Ticks(due(1, at=60))
+    ticks.tick()
+    ticks.work(35)
+    ticks.index |= {each.id: each._replace(planned_at=ticks.now) for each in due(50, "shop.example", at=30)}
+    plan = ticks.tick()
+    assert len(sent(plan)) == 50
+    assert min(message.delay_seconds for message in plan.messages) >= 66 - 35
+
+
 def test_the_lag_is_the_age_of_the_oldest_due_source():
     assert Ticks(due(3, at=-700, apart=100)).tick().sweep.lag_seconds == 700
     assert Ticks(due(3, at=10)).tick().sweep.lag_seconds == 0

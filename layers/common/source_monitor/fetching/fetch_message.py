@@ -21,7 +21,7 @@ def fetch_message(
             report(fetched)
         return bool(fetched and (fetched.entry.items_created or fetched.entry.items_updated))
 
-    # A source that is skipped stays due, and the scheduler moves it past the hold.
+    # A domain may have asked us to wait since the message was sent. Its sources stay due, and the tick moves them.
     held = context.domains.holds_on({hint.domain for hint in hints if hint.domain}, context.now())
     if any(map_in_threads(fetch, [hint for hint in hints if hint.domain not in held], SOURCES_PER_MESSAGE)):
         nudge_subscriptions(context)

@@ -1,4 +1,4 @@
-"""Politeness outside the scheduler: holds that a domain asks for, and turns for requests that are not fetches."""
+"""Holds a domain that asks us to wait, and makes scrapes, icons, images and checks take turns at a domain."""
 
 from source_monitor.core.context import Context
 from source_monitor.domain.fetch_outcomes import Failed
@@ -22,7 +22,7 @@ def hold_domain_if_asked(context: Context, domain: str, failed: Failed) -> None:
 
 
 def wait_for_turn(context: Context, domain: str) -> None:
-    """Raises NotNowError where the wait would be long."""
+    """Sleeps until the domain may be asked. Raises DomainBusyError if that would take long."""
     now, gap = context.now(), gap_seconds(domain, context.settings)
     if until := context.domains.holds_on([domain], now).get(domain):
         raise DomainBusyError(until, held=True)

@@ -41,19 +41,19 @@ def tick(context: Context, time_left: TimeLeft) -> TickReport:
     jobs = sum(_send_jobs(context, role, sweep.read_at) for role in Role if role is not Role.FETCH)
     if context.resources.event_bus_name or context.resources.alert_topic_arn or context.subscriptions.all():
         context.queues.nudge_subscriptions(0)
-    moved = _move(context, plan, time_left)
+    moved = _move_to_slots(context, plan, time_left)
     return TickReport(sum(len(message.hints) for message in plan.messages), moved, jobs, plan.sweep.lag_seconds)
 
 
 def _send_fetches(context: Context, plan: TickPlan, planned_at: Instant) -> None:
-    # Delays count from the sending, which a large plan takes whole seconds to get to.
+    # SQS counts a delay from the sending. A large tick takes whole seconds to plan, so those are taken off.
     late = int(context.now() - planned_at)
     messages = [replace(message, delay_seconds=max(message.delay_seconds - late, 0)) for message in plan.messages]
     map_in_threads(context.queues.send_fetches, list(chunks(messages, _MESSAGES_PER_THREAD)), _THREADS)
 
 
-def _move(context: Context, plan: TickPlan, time_left: TimeLeft) -> int:
-    """Last, and only while time remains: a source that is not moved stays due, and is found again."""
+def _move_to_slots(context: Context, plan: TickPlan, time_left: TimeLeft) -> int:
+    """Runs last, and only while time remains: a source that is not moved stays due, and a later tick finds it."""
     moved = 0
     for moves in chunks(plan.moves, _MOVES_AT_ONCE):
         if not time_left.allows(_SECONDS_FOR_MOVES):
@@ -76,7 +76,7 @@ def _send_jobs(context: Context, role: Role, last_tick_at: Instant) -> int:
     workers = settings.scrape_concurrency if role is Role.SCRAPE else settings.maintenance_concurrency
     limit = min(_JOBS_PER_WORKER * workers, _MOST_JOBS)
     short = context.queues.depth(role).waiting <= _SHORT_QUEUE
-    # While the queue is long, what was due at the last tick is in it already.
+    # While the queue is long, jobs that were due at the last tick are still in it, so they are not sent again.
     job_ids = context.jobs.due(role, bulk=False, since=0 if short else last_tick_at, now=now, limit=limit)
     if short:
         job_ids += context.jobs.due(role, bulk=True, since=0, now=now, limit=limit)

@@ -12,6 +12,7 @@ _COUNTED_ON_THE_SPOT = 500
 # Counting reads every source, so the larger the fleet the longer its totals are good for.
 _FRESH_SECONDS_PER_SOURCE = 0.003
 _FRESH_AT_LEAST_SECONDS = 10
+# The same for when nobody asks for the status.
 _UNWATCHED_SECONDS_PER_SOURCE = 0.1
 
 

@@ -46,7 +46,7 @@ def create_source(context: Context, source_id: str, config: SourceConfig, due_at
             return source
         if owner:
             raise DuplicateSourceError(owner)
-        # It was created by an earlier try, and has moved since.
+        # No source has the URL, yet the write was refused: an earlier try created this one, and its URL has changed.
         if earlier := context.sources.get(source_id):
             return earlier
     raise ConflictError("feed_url is being added and deleted at once; try again")

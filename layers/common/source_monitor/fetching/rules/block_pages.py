@@ -18,7 +18,7 @@ _LOGIN_TITLE = re.compile(r"(?:log|sign) in\b")
 
 
 def block_of(response: Response) -> BlockedError | None:
-    """Rule out a feed first: one may quote any of the markers."""
+    """Call it only for a body that is no feed, since a feed may quote any of the markers."""
     if block := _declared_block(response):
         return block
     if response.is_success or response.status in _BLOCKING_STATUSES:

@@ -1,4 +1,4 @@
-"""The start of a page, sorted into what it says and what it loads, so that prose is never taken for machinery."""
+"""Sorts the start of a page into what it says and what it loads, so that an article about a block page is not one."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""When a fetch may rely on what the last one learned."""
+"""When a fetch sends its validators (ETag and Last-Modified), and when it must read the feed regardless."""
 
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import FeedWarning, Source

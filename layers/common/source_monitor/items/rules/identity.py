@@ -1,4 +1,4 @@
-"""Which entries of a document are new, which were edited, and which are known."""
+"""Which entries of a document are new, edited or known. Entries are compared by their marks: a few digests each."""
 
 import re
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ class Comparison:
 def compare(entries: Sequence[Entry], seen: Seen, *, cut_short: bool = False) -> Comparison:
     distinct = {mark_of(entry): entry for entry in entries}
     known = (*seen.current, *seen.departed)
-    # Past the cut, an entry may only seem to have left the document.
+    # In a document that was cut short, a missing entry may just lie past the cut, so no other may take its item.
     pairs = _pairs(list(distinct), known, absent_have_left=not cut_short)
     taken = {mark.item_id for mark in known}
     sharing = Counter(mark.identity for mark in distinct)

@@ -33,7 +33,7 @@ def pack_messages(sends: Sequence[tuple[Instant, DueSource]], now: Instant, sett
 def _needing_their_spacing(
     sends: Sequence[tuple[Instant, DueSource]], now: Instant, step: int, settings: Settings
 ) -> set[str]:
-    """The domains that waiting for company would bunch up, or take near their budget."""
+    """The domains whose fetches would bunch up, or near their budget, if they waited to share a message."""
     per_step = Counter((source.domain, _delay(at, now, step)) for at, source in sends)
     return {
         domain
@@ -51,5 +51,5 @@ def _groups(sources: list[DueSource]) -> Iterator[list[DueSource]]:
     together = sorted((source for source in sources if not source.alone), key=lambda source: source.domain)
     busiest = max(Counter(source.domain for source in together).values(), default=0)
     count = max(math.ceil(len(together) / SOURCES_PER_MESSAGE), math.ceil(busiest / _PER_DOMAIN))
-    # Dealt like cards, so that each domain is spread evenly.
+    # The sources are sorted by domain and dealt out in turn, which spreads each domain evenly over the messages.
     yield from (together[first::count] for first in range(count))

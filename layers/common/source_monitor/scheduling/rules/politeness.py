@@ -47,8 +47,8 @@ def pace_domain(
     moves: list[tuple[Instant, DueSource]] = []
     free, next_slot = max(window.start, slots.sent_until), slots.next_free
     length, gap = window.end - window.start, gap * _ROUNDING_MARGIN
-    for wish, source in _wishes(sources, window, gap, chance):
-        at = max(wish, free) if source.has_slot else max(wish, free, next_slot)
+    for earliest, source in _earliest_times(sources, window, gap, chance):
+        at = max(earliest, free) if source.has_slot else max(earliest, free, next_slot)
         # After a late tick a promised slot runs late too, rather than going to the back of the line.
         latest = window.end + length if source.has_slot else window.end
         if held_until <= at <= latest:
@@ -58,19 +58,19 @@ def pace_domain(
             slot = max(after(free, 0.001), next_slot, held_until, after(window.end, 0.001))
             moves.append((slot, source))
             next_slot = after(slot, gap * _SLOT_MARGIN)
-    # A quiet domain that reaches a moment into the next window is not worth a row.
+    # Storing bookings costs a write. A quiet domain whose last send reaches just into the next window does without.
     busy = len(sends) * gap > length / 2
     remembered = moves or free > window.end + (0 if busy else 1)
     return Pacing(sends, moves, Slots(next_slot, round(free, 3)) if remembered else None)
 
 
-def _wishes(
+def _earliest_times(
     sources: Sequence[DueSource], window: Window, gap: float, chance: Callable[[], float]
 ) -> list[tuple[Instant, DueSource]]:
-    """When each would like to go, in the order in which they are served."""
+    """The earliest time for each source, with those that hold a slot first."""
     overdue = sorted(source for source in sources if source.due_at < window.start and not source.has_slot)
     punctual = [(source.due_at, source) for source in sources if source.due_at >= window.start or source.has_slot]
-    # At random over the window, but early enough to leave room for the rest of the domain.
+    # Overdue sources are spread at random over the window, but early enough to leave room for the rest of the domain.
     slack = max(window.end - window.start - len(sources) * gap, 0)
     drawn = zip(sorted(window.start + chance() * slack for _ in overdue), overdue, strict=True)
-    return sorted([*drawn, *punctual], key=lambda wish: (not wish[1].has_slot, wish[0]))
+    return sorted([*drawn, *punctual], key=lambda earliest: (not earliest[1].has_slot, earliest[0]))

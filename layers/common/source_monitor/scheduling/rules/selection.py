@@ -19,7 +19,7 @@ LOOK_AHEAD_TICKS = 1.1
 _FETCH_ALLOWANCE_SECONDS = 30
 # How many ticks' worth of one domain may be on its way at once.
 _TICKS_ON_THE_WAY = 2 * LOOK_AHEAD_TICKS
-# Only an outage leaves a slot unused for this long.
+# A slot that is unused for this long was booked before the scheduler stopped, so its source queues again.
 _SLOT_LAPSES_SECONDS = HOUR
 
 
@@ -57,16 +57,18 @@ def select_due_sources(
     sendable, last, oldest, frontier = 0, 0.0, now, horizon_of(now, settings)
     for read, source in enumerate(due):
         oldest = min(oldest, source.due_at)
+        # Earlier ticks have read the index up to the frontier, and sent what they found there.
         ahead = source.due_at > sweep.frontier
+        # A long queue keeps the frontier from advancing, but must not hide a source that became due behind it.
         full = read >= MOST_READ_PER_TICK or sendable >= (room if ahead else capacity)
-        # The frontier is an instant, so it cannot fall between sources that are due at the same one.
+        # Sources that are due at one instant are taken together, since the frontier cannot lie between them.
         if full and source.due_at > last:
             frontier = max(last, sweep.frontier)
             break
         last = source.due_at
         wanted = ahead or source.planned_at >= sweep.read_at or (rescuing and _was_lost(source, sweep))
         if source.domain in booked_up and not _has_a_turn(source, now):
-            # The oldest may be on their way. The rest are what an earlier tick had no time to move.
+            # The domain's oldest sources may be in the queue already. An earlier tick had no time to move the rest.
             passed_over[source.domain] += not wanted
             if wanted or _ticks_for(passed_over, source.domain, settings) > _TICKS_ON_THE_WAY:
                 taken.append(source._replace(has_slot=False))
@@ -98,9 +100,9 @@ def _ticks_for(counts: Counter[str], domain: str, settings: Settings) -> float:
 
 
 def _checkpoint_is_worked_through(sweep: Sweep, depth: QueueDepth, now: Instant, settings: Settings) -> bool:
-    ripe = now - sweep.checkpoint_at >= 2 * LOOK_AHEAD_TICKS * settings.tick_seconds + _FETCH_ALLOWANCE_SECONDS
-    # The queue is roughly in order: if later ticks account for all that waits, the checkpoint's are gone.
-    return ripe and depth.waiting + depth.delayed <= sweep.messages_since_checkpoint
+    is_old_enough = now - sweep.checkpoint_at >= 2 * LOOK_AHEAD_TICKS * settings.tick_seconds + _FETCH_ALLOWANCE_SECONDS
+    # SQS delivers roughly in order. If later ticks sent enough to explain all that waits, the older messages are gone.
+    return is_old_enough and depth.waiting + depth.delayed <= sweep.messages_since_checkpoint
 
 
 def _was_lost(source: DueSource, sweep: Sweep) -> bool:

@@ -14,7 +14,8 @@ from source_monitor.scheduling.rules.politeness import Window, gap_seconds, pace
 from source_monitor.scheduling.rules.selection import horizon_of, select_due_sources, sweep_after_sending
 from source_monitor.sources.rules.decider import deferred_schedule
 
-# Each move is a write. A source that gets none stays due, and a later tick finds it again.
+# Moving a source to its domain's next free slot is a write, so a tick makes only so many. A source that is
+# not moved stays due, and a later tick finds it again.
 _MOVES_PER_SECOND = 100
 _MOVES_AT_LEAST = 200
 MOST_MOVES_PER_TICK = 6000
@@ -57,9 +58,10 @@ def plan_tick(
 
 
 def _window(sweep: Sweep, now: Instant, settings: Settings) -> Window:
-    """Starts where the last tick's ended, so that together they keep a budget without a row for it."""
+    """The time that this tick fills. Windows do not overlap, so a domain keeps its budget with no stored bookings."""
     start, end = max(now, horizon_of(sweep.read_at, settings)), horizon_of(now, settings)
-    # A doubled tick would be left with no window at all. Busy domains have rows, which keep it to their budgets.
+    # EventBridge can deliver a tick twice, which would leave the second next to no window, so that one overlaps.
+    # A domain near its budget has stored bookings, and stays within it all the same.
     doubled = end - start < settings.tick_seconds / 2
     return Window(end - settings.tick_seconds if doubled else start, end)
 

@@ -1,4 +1,4 @@
-"""The log entries and events that a source's troubles and changes call for."""
+"""The log entries and events for a source's failures, pauses, recoveries, moves and warnings."""
 
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.decisions import Decision

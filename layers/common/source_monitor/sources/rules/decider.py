@@ -1,4 +1,7 @@
-"""The one decider. Nothing else computes a source's next fetch or its health."""
+"""The one decider: from a source, what happened to it and the time, to its next state.
+
+Nothing else computes a source's next fetch or its health.
+"""
 
 from dataclasses import replace
 from typing import assert_never
@@ -19,91 +22,92 @@ def decide(source: Source, happening: Happening, now: Instant, settings: Setting
     """`chance` is a draw from [0, 1), which sets the jitter."""
     match happening:
         case Succeeded():
-            return _succeeded(source, happening, now, settings, chance)
+            return _after_success(source, happening, now, settings, chance)
         case Failed():
-            return _failed(source, happening, now, settings, chance)
+            return _after_failure(source, happening, now, settings, chance)
         case Stalled() | Interrupted():
-            return _unfinished(source, happening, now, settings, chance)
+            return _after_unfinished_fetch(source, happening, now, settings, chance)
         case Superseded():
             return Decision(_due_again(_marked_unfinished(source), now))
         case CheckPassed():
-            return Decision(_check_passed(source, now))
+            return Decision(_after_passed_check(source, now))
         case Requested():
-            return Decision(_wanted(source, happening, now))
+            return Decision(_after_request(source, happening, now))
         case Reset():
-            return Decision(_reset(source, now, happening.forced))
+            return Decision(_after_reset(source, now, happening.forced))
         case Edited():
-            return Decision(_edited(source, happening.config, now, settings, chance))
+            return Decision(_after_edit(source, happening.config, now, settings, chance))
         case _:
             assert_never(happening)
 
 
 def requested_schedule(at: Instant, now: Instant, *, forced: bool, full: bool = False) -> Schedule:
-    """Needs nothing from the row, so that a force-fetch is one write."""
+    """For a fetch that someone asked for. It does not depend on the source, so a force-fetch need not read one."""
     return Schedule(at, Reason.REQUESTED, now, forced, full)
 
 
 def deferred_schedule(slot: Instant, now: Instant) -> Schedule:
-    """Needs nothing from the row, so that the scheduler can work from its index."""
+    """For a fetch put off to its domain's free slot. It does not depend on the source, which the tick never reads."""
     return Schedule(slot, Reason.POLITENESS, now)
 
 
-def _succeeded(source: Source, succeeded: Succeeded, now: Instant, settings: Settings, chance: float) -> Decision:
+def _after_success(source: Source, succeeded: Succeeded, now: Instant, settings: Settings, chance: float) -> Decision:
     config, polling = source.config, polling_after_success(source, succeeded, now, settings)
     if (url := confirmed_new_url(source, succeeded)) and not succeeded.move_taken:
         config = replace(config, feed_url=url)
         polling = replace(polling, redirect_url=None, redirect_count=0, announced_url=None)
     wait, reason = next_wait(config, polling, succeeded.cache_seconds, settings, chance)
     changed = replace(source, config=config, polling=polling, health=health.after_success(source.health, now))
-    return announcements.decision_after_success(source, _planned(changed, after(now, wait), reason, now), now)
+    return announcements.decision_after_success(source, _due_at(changed, after(now, wait), reason, now), now)
 
 
-def _failed(source: Source, failed: Failed, now: Instant, settings: Settings, chance: float) -> Decision:
+def _after_failure(source: Source, failed: Failed, now: Instant, settings: Settings, chance: float) -> Decision:
     hold = hold_after(failed, source.health.failures + 1, settings, chance)
     worse = health.after_failure(source.health, failed.failure, hold, now, settings)
     polling = replace(source.polling, last_fetched_at=now, redirect_url=None, redirect_count=0, stalls=0)
     reason = hold.reason if worse.paused_until is None else Reason.AUTO_PAUSE
-    changed = _planned(replace(source, health=worse, polling=polling), worse.backoff_until or now, reason, now)
+    changed = _due_at(replace(source, health=worse, polling=polling), worse.backoff_until or now, reason, now)
     newly_paused = worse.paused_at != source.health.paused_at
     return (
         announcements.decision_after_pause(source, changed, failed.failure, now) if newly_paused else Decision(changed)
     )
 
 
-def _unfinished(
+def _after_unfinished_fetch(
     source: Source, happening: Stalled | Interrupted, now: Instant, settings: Settings, chance: float
 ) -> Decision:
     marked, schedule, lease = _marked_unfinished(source), source.schedule, source.lease
-    # One interruption is retried at once. More are held, or a fault of ours would hammer the publisher.
+    # The first interruption is retried at once. Later ones hold the source, or a fault of ours would hammer the feed.
     if isinstance(happening, Interrupted) and not source.polling.unfinished:
         return Decision(_due_again(marked, now))
     logs = (announcements.stall_entry(source, now),)
+    # Someone forced a fetch after the dead worker's lease ran out, and should not have to wait for the hold.
     if schedule and lease and schedule.forced and schedule.planned_at >= lease.until:
         return Decision(_due_again(marked, now), logs)
     stalls = source.polling.stalls + 1
     held = replace(marked, polling=replace(marked.polling, stalls=stalls))
     until = after(now, stall_seconds(stalls, settings, chance))
     if (backoff := source.health.backoff_until) and backoff > until:
-        return Decision(_planned(held, backoff, _hold_reason(source), now), logs)
-    return Decision(_planned(held, until, Reason.STALLED, now), logs)
+        return Decision(_due_at(held, backoff, _hold_reason(source), now), logs)
+    return Decision(_due_at(held, until, Reason.STALLED, now), logs)
 
 
-def _wanted(source: Source, request: Requested, now: Instant) -> Source:
-    """A forced fetch that is still queued comes sooner, and may be a full one."""
+def _after_request(source: Source, request: Requested, now: Instant) -> Source:
+    """A forced fetch that is still queued is left as it is, since it comes sooner and may be a full one."""
     if source.schedule and source.schedule.forced:
         return source
     return replace(source, schedule=requested_schedule(request.at, now, forced=request.forced))
 
 
-def _check_passed(source: Source, now: Instant) -> Source:
+def _after_passed_check(source: Source, now: Instant) -> Source:
     if source.health.status is HealthStatus.HEALTHY:
         return source
     if source.health.status is HealthStatus.DECLINING:
         source = replace(source, health=health.with_status(source.health, HealthStatus.IMPROVING, now))
-    return _wanted(source, Requested(now, forced=True), now)
+    return _after_request(source, Requested(now, forced=True), now)
 
 
-def _reset(source: Source, now: Instant, forced: bool) -> Source:
+def _after_reset(source: Source, now: Instant, forced: bool) -> Source:
     return replace(
         source,
         health=health.after_reset(source.health, now),
@@ -112,7 +116,7 @@ def _reset(source: Source, now: Instant, forced: bool) -> Source:
     )
 
 
-def _edited(source: Source, config: SourceConfig, now: Instant, settings: Settings, chance: float) -> Source:
+def _after_edit(source: Source, config: SourceConfig, now: Instant, settings: Settings, chance: float) -> Source:
     old, polling = source.config, source.polling
     edited = replace(source, config=config)
     if config.feed_url != old.feed_url:
@@ -124,20 +128,20 @@ def _edited(source: Source, config: SourceConfig, now: Instant, settings: Settin
             unfinished=polling.unfinished,
             epoch=polling.epoch,
         )
-        return _reset(replace(edited, polling=kept), now, forced=True)
+        return _after_reset(replace(edited, polling=kept), now, forced=True)
     if (config.custom_headers, config.proxy) != (old.custom_headers, old.proxy):
         edited = replace(edited, polling=replace(polling, epoch=polling.epoch + 1))
     if config.active != old.active:
         held_until = max(source.health.backoff_until or now, now)
-        return _planned(edited, held_until, _hold_reason(source) if held_until > now else Reason.REQUESTED, now)
+        return _due_at(edited, held_until, _hold_reason(source) if held_until > now else Reason.REQUESTED, now)
     waits_by_interval = source.schedule and source.schedule.reason in (Reason.INTERVAL, Reason.CACHE_HINT)
-    if waits_by_interval and _rhythm_fields(config) != _rhythm_fields(old):
+    if waits_by_interval and _interval_settings(config) != _interval_settings(old):
         wait, reason = next_wait(config, polling, None, settings, chance)
-        return _planned(edited, max(after(polling.last_fetched_at or now, wait), now), reason, now)
+        return _due_at(edited, max(after(polling.last_fetched_at or now, wait), now), reason, now)
     return edited
 
 
-def _rhythm_fields(config: SourceConfig) -> tuple[bool, int | None]:
+def _interval_settings(config: SourceConfig) -> tuple[bool, int | None]:
     adaptive = config.adaptive_fetching_enabled
     return adaptive, config.max_interval_minutes if adaptive else config.fetch_interval_minutes
 
@@ -153,8 +157,9 @@ def _marked_unfinished(source: Source) -> Source:
 
 
 def _due_again(source: Source, now: Instant) -> Source:
+    """Keeps the due time. The new `planned_at` tells the next tick that the source needs sending again."""
     return replace(source, schedule=source.schedule and replace(source.schedule, planned_at=now))
 
 
-def _planned(source: Source, at: Instant, reason: Reason, now: Instant) -> Source:
+def _due_at(source: Source, at: Instant, reason: Reason, now: Instant) -> Source:
     return replace(source, schedule=Schedule(at, reason, now) if source.config.active else None)

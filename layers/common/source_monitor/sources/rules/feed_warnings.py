@@ -11,7 +11,7 @@ _STALE_AT_LEAST_SECONDS = 7 * DAY
 
 def warnings_after(before: Polling, after: Polling, succeeded: Succeeded, now: Instant) -> tuple[FeedWarning, ...]:
     reading, had = succeeded.reading, before.warnings
-    # A podcast's word that it has moved is not checked again on a 304.
+    # A 304 does not check again where a podcast says it has moved to, so its `duplicate` warning stays.
     unchecked_move = succeeded.not_modified and after.announced_url is not None
     holds = {
         FeedWarning.EMPTIED: _is_emptied(before, reading),
@@ -40,6 +40,7 @@ def _validators_mislead(before: Polling, succeeded: Succeeded) -> bool:
     warned = FeedWarning.BAD_VALIDATORS in before.warnings
     if not (succeeded.reading and succeeded.reading.created):
         return warned
-    # A server decides by the ETag when it gets one.
+    # New entries came under the validators that we already had, so sending those would have got a 304.
+    # A server that gets an ETag decides by it alone.
     same = succeeded.etag == before.etag if before.etag else succeeded.last_modified == before.last_modified
     return same and bool(before.etag or before.last_modified) and not succeeded.conditional

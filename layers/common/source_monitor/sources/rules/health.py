@@ -17,17 +17,20 @@ _RECOVERING_FROM = (HealthStatus.DECLINING, HealthStatus.AUTO_PAUSED, HealthStat
 
 def after_success(health: Health, now: Instant) -> Health:
     cleared = Health(health.status, health.status_changed_at, health.window)
-    return _rated(_recorded(replace(cleared, fetches_since_pause=health.fetches_since_pause), "1"), now)
+    return _with_current_status(
+        _with_result(replace(cleared, fetches_since_pause=health.fetches_since_pause), "1"), now
+    )
 
 
 def after_failure(health: Health, failure: Failure, hold: Hold, now: Instant, settings: Settings) -> Health:
     failed = replace(
-        _recorded(health, "0"),
+        _with_result(health, "0"),
         failures=health.failures + 1,
         failing_since=health.failing_since or now,
         last_error=failure,
     )
-    # A fetch may start a little early, and the one that ends a pause must not count as inside it.
+    # A failure during a pause is counted, and leaves the pause as it is. A fetch may start a little early, hence
+    # the slack: the fetch that ends a pause is not inside it.
     if health.paused_until and health.paused_until > now + DUE_SLACK_SECONDS:
         return failed
     held = replace(
@@ -36,7 +39,7 @@ def after_failure(health: Health, failure: Failure, hold: Hold, now: Instant, se
         circuit_until=None if hold.circuit_seconds is None else after(now, hold.circuit_seconds),
     )
     pause = _pause_seconds(held, settings)
-    return _rated(held if pause is None else _paused(held, now, max(pause, hold.seconds)), now)
+    return _with_current_status(held if pause is None else _paused(held, now, max(pause, hold.seconds)), now)
 
 
 def after_reset(health: Health, now: Instant) -> Health:
@@ -49,7 +52,7 @@ def with_status(health: Health, status: HealthStatus, now: Instant) -> Health:
 
 
 def status_of(health: Health) -> HealthStatus:
-    """`health.status` is still the previous status here."""
+    """The status that the window and the counters call for. `health.status` is read as the previous one."""
     rate = health.success_rate
     if health.paused_at is not None:
         return HealthStatus.AUTO_PAUSED
@@ -62,7 +65,7 @@ def status_of(health: Health) -> HealthStatus:
     return HealthStatus.WARNING if rate >= _WARNING_RATE else HealthStatus.CRITICAL
 
 
-def _recorded(health: Health, result: str) -> Health:
+def _with_result(health: Health, result: str) -> Health:
     return replace(
         health,
         window=(health.window + result)[-WINDOW:],
@@ -70,7 +73,7 @@ def _recorded(health: Health, result: str) -> Health:
     )
 
 
-def _rated(health: Health, now: Instant) -> Health:
+def _with_current_status(health: Health, now: Instant) -> Health:
     return with_status(health, status_of(health), now)
 
 

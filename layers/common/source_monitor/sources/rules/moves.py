@@ -12,7 +12,7 @@ REDIRECTS_BEFORE_A_MOVE = 3
 
 
 def permanent_target(redirects: Sequence[Redirect]) -> str | None:
-    """What lies past a temporary redirect may change, however permanent it calls itself."""
+    """Where the leading permanent redirects end. One that follows a temporary redirect may change, so is ignored."""
     lasting = list(takewhile(lambda redirect: redirect.status in (301, 308), redirects))
     return lasting[-1].target if lasting else None
 
@@ -35,6 +35,7 @@ def redirect_count(polling: Polling, succeeded: Succeeded) -> int:
 
 
 def confirmed_new_url(source: Source, succeeded: Succeeded) -> str | None:
+    """The URL to move to now: one that the feed announced, or that it has redirected to often enough."""
     lasting = redirect_count(source.polling, succeeded) >= REDIRECTS_BEFORE_A_MOVE
     announced = allowed_new_url(source.config, succeeded.verified_url)
     return announced or allowed_new_url(source.config, succeeded.redirect_url if lasting else None)

@@ -1,4 +1,4 @@
-"""What a successful fetch teaches us about the feed."""
+"""What a source remembers after a successful fetch: validators, the feed's description, its pace and warnings."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from source_monitor.sources.rules.moves import redirect_count
 
 _GAPS_THAT_MAKE_A_RHYTHM = 3
 _DATES_CONSIDERED = 50
-# Every poll pays for the size of the source's row.
+# Both are kept in the source's row, and every poll pays for that row's size.
 _TITLE_BYTES = 200
 _VALIDATOR_LENGTH = 1024
 

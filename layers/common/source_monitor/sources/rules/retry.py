@@ -1,4 +1,4 @@
-"""How long a failure holds its source."""
+"""How long a source is left alone (held) after a failure, by the kind of failure."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
