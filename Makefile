@@ -23,7 +23,7 @@ unexport FEEDS PARAMETERS
 export FEEDS_AS_TYPED := $(value FEEDS)
 export PARAMETERS_AS_TYPED := $(value PARAMETERS)
 
-.PHONY: help setup run demo test pytest lint format bench validate build deploy check-built
+.PHONY: help setup run demo test pytest lint format generate bench validate build deploy check-built
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1:\2/p' Makefile | awk -F: '{printf "%-18s%s\n", $$1, $$2}'
@@ -53,6 +53,9 @@ lint: .venv/.dev ## check style, types, import rules and the template
 format: .venv/.dev ## format the code
 	$(BIN)/ruff check --fix --select I .
 	$(BIN)/ruff format .
+
+generate: .venv/.dev ## rewrite the client's types, the template's settings and their docs from the code
+	$(BIN)/python -m scripts.generate
 
 bench: .venv/.bench ## measure speed, cost and scale
 	$(BIN)/python -m benchmarks

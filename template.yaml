@@ -46,24 +46,6 @@ Parameters:
     Default: ""
     AllowedPattern: '[\w-]{0,75}'
     Description: Empty means <prefix>_notify.
-  FetchConcurrency:
-    Type: Number
-    Default: 10
-    MinValue: 2
-    MaxValue: 1000
-    Description: The most fetch workers that run at once.
-  ScrapeConcurrency:
-    Type: Number
-    Default: 2
-    MinValue: 2
-    MaxValue: 1000
-    Description: The most scrape workers that run at once.
-  MaintenanceConcurrency:
-    Type: Number
-    Default: 2
-    MinValue: 2
-    MaxValue: 1000
-    Description: The most maintenance workers that run at once.
   NotifyConcurrency:
     Type: Number
     Default: 2
@@ -101,13 +83,13 @@ Parameters:
     MaxValue: 100
     Description: The share of fetches that one category of failure may reach before its alarm fires.
 
-  # Settings. Each becomes SOURCE_MONITOR_<NAME>; Lambda allows 4 KB of variables in all.
+  # Begin generated parameters. `make generate` writes them from domain/settings.py.
   FetchTimeoutSeconds:
     Type: Number
     Default: 20
     MinValue: 1
     MaxValue: 60
-    Description: The deadline of one request, redirects included.
+    Description: For a whole request, with its redirects and retries. A check through the API stops at 20.
   MaxBodyBytes:
     Type: Number
     Default: 33554432
@@ -119,23 +101,27 @@ Parameters:
     Default: 10000
     MinValue: 1
     MaxValue: 1000000000
-    Description: The most entries in one feed.
+    Description: The most entries in one document.
   AllowPrivateNetworks:
     Type: String
-    Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Whether requests may go to addresses that are not public.
+    Default: 'false'
+    AllowedValues:
+    - 'true'
+    - 'false'
+    Description: Lets feeds, scrapes, images and webhooks use addresses that are not public.
   BlockedRetryEnabled:
     Type: String
-    Default: "true"
-    AllowedValues: ["true", "false"]
+    Default: 'true'
+    AllowedValues:
+    - 'true'
+    - 'false'
     Description: Whether a Cloudflare block gets up to three light retries.
   JitterPercent:
     Type: Number
     Default: 0.1
     MinValue: 0
     MaxValue: 0.5
-    Description: How far an interval varies either way; 0.1 is 10%.
+    Description: 'How far a wait varies either way. A share, despite its name: 0.1 is 10%, and 0 is exact.'
   AdaptiveInitialMinutes:
     Type: Number
     Default: 60
@@ -147,7 +133,7 @@ Parameters:
     Default: 5
     MinValue: 1
     MaxValue: 525600
-    Description: The shortest adaptive interval; no more than AdaptiveMaxMinutes.
+    Description: The shortest adaptive interval; no more than the longest.
   AdaptiveMaxMinutes:
     Type: Number
     Default: 1440
@@ -159,13 +145,31 @@ Parameters:
     Default: 120
     MinValue: 0.1
     MaxValue: 60000
-    Description: The most scheduled fetches for one domain.
+    Description: Each domain's budget of scheduled fetches.
   DomainOverrides:
     Type: String
-    Default: "{}"
-    MaxLength: 500
+    Default: '{}'
     AllowedPattern: '|\{\s*("[^"]+"\s*:\s*[0-9.]+\s*(,\s*"[^"]+"\s*:\s*[0-9.]+\s*)*)?\}'
-    Description: 'Fetches a minute for single domains, as JSON: {"example.com": 30}.'
+    MaxLength: 500
+    Description: 'Other budgets, as JSON such as {"youtube.com": 600}. The key is a source''s domain field.'
+  FetchConcurrency:
+    Type: Number
+    Default: 10
+    MinValue: 2
+    MaxValue: 1000
+    Description: The most fetch workers at once. The scheduler sends no more than they can take.
+  ScrapeConcurrency:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+    Description: The most scrape workers at once.
+  MaintenanceConcurrency:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+    Description: The most maintenance workers at once.
   AutoPauseFailures:
     Type: Number
     Default: 5
@@ -177,19 +181,19 @@ Parameters:
     Default: 60
     MinValue: 1
     MaxValue: 525600
-    Description: The length of a first pause.
+    Description: The length of a first pause, which is the shortest.
   ItemsRetentionDays:
     Type: Number
     Default: 0
     MinValue: 0
     MaxValue: 36500
-    Description: How long items are kept; 0 is for ever.
+    Description: How long items are kept, unless their source says otherwise; 0 is for ever.
   MaxItems:
     Type: Number
     Default: 0
     MinValue: 0
     MaxValue: 1000000000
-    Description: The most items kept for one source; 0 is all.
+    Description: The most items kept for a source that sets no limit of its own; 0 is all.
   FetchLogRetentionDays:
     Type: Number
     Default: 90
@@ -210,27 +214,30 @@ Parameters:
     Description: The most scrapes of one source that run at once.
   FaviconsEnabled:
     Type: String
-    Default: "true"
-    AllowedValues: ["true", "false"]
+    Default: 'true'
+    AllowedValues:
+    - 'true'
+    - 'false'
     Description: Whether to look for each site's icon.
   ImportFetchesPerMinute:
     Type: Number
     Default: 600
     MinValue: 0.1
     MaxValue: 60000
-    Description: The pace of an import's first fetches.
+    Description: How fast an import's first fetches fall due.
   EventRetentionDays:
     Type: Number
     Default: 30
     MinValue: 1
     MaxValue: 36500
-    Description: How long events can be read and replayed.
+    Description: How long events can be read and replayed, and so the longest outage of a consumer that loses nothing.
   AlertIntervalMinutes:
     Type: Number
     Default: 15
     MinValue: 1
     MaxValue: 525600
-    Description: The least time between two digests.
+    Description: The shortest time between two digests.
+  # End generated parameters.
 
 Conditions:
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
@@ -262,40 +269,40 @@ Globals:
         SOURCE_MONITOR_SCRAPE_QUEUE_URL: !Ref ScrapeQueue
         SOURCE_MONITOR_MAINTENANCE_QUEUE_URL: !Ref MaintenanceQueue
         SOURCE_MONITOR_NOTIFY_QUEUE_URL: !Ref NotifyQueue
-        SOURCE_MONITOR_FETCH_DEAD_QUEUE_URL: !Ref FetchDeadQueue
-        SOURCE_MONITOR_SCRAPE_DEAD_QUEUE_URL: !Ref ScrapeDeadQueue
-        SOURCE_MONITOR_MAINTENANCE_DEAD_QUEUE_URL: !Ref MaintenanceDeadQueue
-        SOURCE_MONITOR_NOTIFY_DEAD_QUEUE_URL: !Ref NotifyDeadQueue
         SOURCE_MONITOR_API_TOKEN_SECRET_ARN: !Ref ApiToken
         SOURCE_MONITOR_READ_TOKEN_SECRET_ARN: !Ref ReadToken
         SOURCE_MONITOR_PROXIES_SECRET_ARN: !If [HasProxies, !Ref ProxiesSecretArn, !Ref AWS::NoValue]
         SOURCE_MONITOR_EVENT_BUS_NAME: !If [HasEventBus, !Ref EventBusName, !Ref AWS::NoValue]
         SOURCE_MONITOR_ALERT_TOPIC_ARN: !If [HasAlertEmail, !Ref AlertTopic, !Ref AWS::NoValue]
-        SOURCE_MONITOR_FETCH_CONCURRENCY: !Ref FetchConcurrency
-        SOURCE_MONITOR_SCRAPE_CONCURRENCY: !Ref ScrapeConcurrency
-        SOURCE_MONITOR_MAINTENANCE_CONCURRENCY: !Ref MaintenanceConcurrency
-        SOURCE_MONITOR_FETCH_TIMEOUT_SECONDS: !Ref FetchTimeoutSeconds
-        SOURCE_MONITOR_MAX_BODY_BYTES: !Ref MaxBodyBytes
-        SOURCE_MONITOR_MAX_ENTRIES: !Ref MaxEntries
-        SOURCE_MONITOR_ALLOW_PRIVATE_NETWORKS: !Ref AllowPrivateNetworks
-        SOURCE_MONITOR_BLOCKED_RETRY_ENABLED: !Ref BlockedRetryEnabled
-        SOURCE_MONITOR_JITTER_PERCENT: !Ref JitterPercent
-        SOURCE_MONITOR_ADAPTIVE_INITIAL_MINUTES: !Ref AdaptiveInitialMinutes
-        SOURCE_MONITOR_ADAPTIVE_MIN_MINUTES: !Ref AdaptiveMinMinutes
-        SOURCE_MONITOR_ADAPTIVE_MAX_MINUTES: !Ref AdaptiveMaxMinutes
-        SOURCE_MONITOR_DOMAIN_FETCHES_PER_MINUTE: !Ref DomainFetchesPerMinute
+        # Begin generated variables. Lambda allows 4 KB in all, so most settings share one variable, without names.
         SOURCE_MONITOR_DOMAIN_OVERRIDES: !Ref DomainOverrides
-        SOURCE_MONITOR_AUTO_PAUSE_FAILURES: !Ref AutoPauseFailures
-        SOURCE_MONITOR_AUTO_PAUSE_COOLDOWN_MINUTES: !Ref AutoPauseCooldownMinutes
-        SOURCE_MONITOR_ITEMS_RETENTION_DAYS: !Ref ItemsRetentionDays
-        SOURCE_MONITOR_MAX_ITEMS: !Ref MaxItems
-        SOURCE_MONITOR_FETCH_LOG_RETENTION_DAYS: !Ref FetchLogRetentionDays
-        SOURCE_MONITOR_SCRAPE_LOG_RETENTION_DAYS: !Ref ScrapeLogRetentionDays
-        SOURCE_MONITOR_SCRAPE_MAX_RUNNING_PER_SOURCE: !Ref ScrapeMaxRunningPerSource
-        SOURCE_MONITOR_FAVICONS_ENABLED: !Ref FaviconsEnabled
-        SOURCE_MONITOR_IMPORT_FETCHES_PER_MINUTE: !Ref ImportFetchesPerMinute
-        SOURCE_MONITOR_EVENT_RETENTION_DAYS: !Ref EventRetentionDays
-        SOURCE_MONITOR_ALERT_INTERVAL_MINUTES: !Ref AlertIntervalMinutes
+        SOURCE_MONITOR_STACK_PARAMETERS: !Join
+          - ","
+          - - !Ref FetchTimeoutSeconds
+            - !Ref MaxBodyBytes
+            - !Ref MaxEntries
+            - !Ref AllowPrivateNetworks
+            - !Ref BlockedRetryEnabled
+            - !Ref JitterPercent
+            - !Ref AdaptiveInitialMinutes
+            - !Ref AdaptiveMinMinutes
+            - !Ref AdaptiveMaxMinutes
+            - !Ref DomainFetchesPerMinute
+            - !Ref FetchConcurrency
+            - !Ref ScrapeConcurrency
+            - !Ref MaintenanceConcurrency
+            - !Ref AutoPauseFailures
+            - !Ref AutoPauseCooldownMinutes
+            - !Ref ItemsRetentionDays
+            - !Ref MaxItems
+            - !Ref FetchLogRetentionDays
+            - !Ref ScrapeLogRetentionDays
+            - !Ref ScrapeMaxRunningPerSource
+            - !Ref FaviconsEnabled
+            - !Ref ImportFetchesPerMinute
+            - !Ref EventRetentionDays
+            - !Ref AlertIntervalMinutes
+        # End generated variables.
 
 Resources:
   # Data. All of it outlives the stack.
@@ -453,6 +460,7 @@ Resources:
             Condition: {Bool: {aws:SecureTransport: "false"}}
 
   # Queues. A message stays hidden for six times its worker's timeout, as AWS advises.
+  # The functions find a dead-letter queue by adding _dead to the URL of its queue.
 
   FetchQueue:
     Type: AWS::SQS::Queue

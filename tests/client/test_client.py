@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import requests
 
+from scripts.generate import client_names
 from source_monitor.domain.document import ListedFeed
 from source_monitor.formats.lists.opml_writer import write_opml
 from source_monitor.formats.lists.reader import read_subscriptions
@@ -17,13 +18,7 @@ from tests.client.running import eventually, running
 from tests.support.site import Reply, entry, page, rss
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(64)
-SCHEMA_OF = {
-    "FeedError": "Error",
-    "SourceFields": "SourceChanges",
-    "SourceFilter": "BulkFilter",
-    "LogEntry": "LogView",
-    "EventPage": "EventList",
-}
+SCHEMA_OF = {place.partition(".")[2]: model for model, place in client_names.SHAPES.items()}
 SHAPES = [name for name in api.__all__ if typing.is_typeddict(getattr(api, name)) and name != "SourceOptions"]
 
 

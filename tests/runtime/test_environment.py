@@ -1,11 +1,10 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from source_monitor.domain.settings import Settings, variable_name
 from source_monitor.runtime.environment import SettingsError, load_settings
+from source_monitor_cli.local.template import Template
 
 
 def test_settings_come_from_prefixed_variables_and_an_empty_one_is_unset():
@@ -30,6 +29,7 @@ def test_settings_come_from_prefixed_variables_and_an_empty_one_is_unset():
         ("ALLOW_PRIVATE_NETWORKS", "maybe"),
         ("DOMAIN_OVERRIDES", "example.com=6"),
         ("DOMAIN_OVERRIDES", '{"example.com": 0}'),
+        ("STACK_PARAMETERS", "20,10"),
         ("ADAPTIVE_MIN_MINUTES", "2000"),
         ("PROXIES", '["http://me:secret@proxy.test"]'),
         ("PROXIES", '{"home": "socks5://me:secret@proxy.test"}'),
@@ -41,9 +41,11 @@ def test_a_bad_value_names_its_variable_and_never_itself(name, value):
     assert "secret" not in str(refusal.value)
 
 
-def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text("utf-8")
-    assert [name for name in Settings.model_fields if f"`{variable_name(name)[15:]}`" not in page] == []
+def test_a_settings_own_variable_wins_over_the_stacks_parameter_unless_it_is_empty():
+    template = Template({"MaxItems": 7, "MaxEntries": 8, "AutoPauseFailures": 9})
+    variables = template.section("Globals")["Function"]["Environment"]["Variables"]
+    settings = load_settings(variables | {"SOURCE_MONITOR_MAX_ITEMS": "0", "SOURCE_MONITOR_MAX_ENTRIES": " "})
+    assert (settings.max_items, settings.max_entries, settings.auto_pause_failures) == (0, 8, 9)
 
 
 @pytest.mark.parametrize(

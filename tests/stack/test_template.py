@@ -5,7 +5,13 @@ import pytest
 from pydantic.alias_generators import to_snake
 
 from source_monitor.domain.settings import LEASE_SECONDS, Resources, Settings, variable_name
-from source_monitor.runtime.environment import load_settings
+from source_monitor.runtime.environment import (
+    PACKED_VARIABLE,
+    expand_variables,
+    load_resources,
+    load_settings,
+    packed_settings,
+)
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import Template, read_template
 
@@ -69,26 +75,61 @@ def test_each_value_that_a_parameter_allows_reaches_its_setting(name):
     declared = PARAMETERS[name]
     extremes = declared.get("AllowedValues") or [declared[end] for end in ("MinValue", "MaxValue") if end in declared]
     widest = {"AdaptiveMinMinutes": 1, "AdaptiveMaxMinutes": 525_600}
-    for value in extremes or ['{"example.com": 30}']:
+    for value in extremes or ['{"example.com": 30, "example.org": 6}' if name == "DomainOverrides" else "text"]:
         settings = load_settings(variables(widest | {name: value}))
-        assert getattr(settings, to_snake(name)) == json.loads(str(value))
+        found = getattr(settings, to_snake(name))
+        assert found == (value if isinstance(found, str) else json.loads(str(value)))
 
 
 def test_the_variables_are_the_resources_and_settings():
     required = {variable_name(name) for name, field in Resources.model_fields.items() if field.is_required()}
     tuned = {variable_name(to_snake(name)) for name in SETTING_PARAMETERS}
-    assert set(variables()) == required | tuned
-    assert set(variables(EVERY_OPTION)) == set(map(variable_name, Resources.model_fields)) | tuned
+    assert set(expand_variables(variables())) == required | tuned
+    assert set(expand_variables(variables(EVERY_OPTION))) == set(map(variable_name, Resources.model_fields)) | tuned
 
 
-def test_the_variables_fit_lambdas_4_kb():
-    chosen = variables(EVERY_OPTION | {"DomainOverrides": "x" * PARAMETERS["DomainOverrides"]["MaxLength"]})
-    # CloudFormation adds up to 20 random characters to the names that it makes, and regions have longer names.
-    as_deployed = {
-        name: value.replace("us-east-1", "ap-southeast-2") + "x" * 20 * ("source-monitor-" in value)
-        for name, value in chosen.items()
-    }
-    assert len(json.dumps(as_deployed, separators=(",", ":"))) <= 4096
+@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("named", [False, True])
+def test_the_functions_find_each_dead_letter_queue(role, named):
+    chosen = {f"{role.title()}QueueName": "mine"} if named else {}
+    found = getattr(load_resources(variables(chosen)), f"{role}_dead_queue_url")
+    assert found == Template(chosen).ref(f"{role.title()}DeadQueue")
+
+
+class LongestNames(Template):
+    """A stack with a name of 64 characters, in a region with a long name."""
+
+    def name(self, logical_id):
+        if logical_id.endswith("Queue"):
+            return super().name(logical_id)
+        # CloudFormation ends the names that it makes with random characters.
+        return f"{'s' * 64}-{logical_id}-{'r' * 13}"[: 63 if logical_id == "Bucket" else None]
+
+    def _lookup(self, reference):
+        found = "s" * 64 if reference == "AWS::StackName" else super()._lookup(reference)
+        return found.replace("us-east-1", "ap-southeast-2") if isinstance(found, str) else found
+
+
+def longest_value(declared):
+    if declared["Type"] == "Number":
+        return "9" * max(10, len(str(declared["MaxValue"])))
+    if "AllowedValues" in declared:
+        return max(declared["AllowedValues"], key=len)
+    # Lambda measures the variables as JSON, in which each quote takes two bytes.
+    return ('"t.co":1,' * declared["MaxLength"])[: declared["MaxLength"]]
+
+
+@pytest.mark.parametrize("name", functions_of(Template()))
+def test_a_functions_variables_leave_room_for_thirty_more_settings_in_lambdas_4_kb(name):
+    longest = {each: longest_value(PARAMETERS[each]) for each in SETTING_PARAMETERS}
+    longest |= {f"{role.title()}QueueName": "q" * 75 for role in ROLES}
+    longest |= {"EventBusName": "b" * 256, "ProxiesSecretArn": EVERY_OPTION["ProxiesSecretArn"] + "p" * 42}
+    template = LongestNames(EVERY_OPTION | longest)
+    shared, own = template.section("Globals")["Function"], functions_of(template)[name].properties
+    chosen = shared["Environment"]["Variables"] | own["Environment"]["Variables"]
+    # The count is from the 24 that the first release had, so that adding one uses the room that is promised.
+    chosen[PACKED_VARIABLE] += ",1000000000" * max(0, 24 + 30 - len(packed_settings()))
+    assert len(json.dumps(chosen, separators=(",", ":"))) <= 4096
 
 
 def test_data_outlives_the_stack():

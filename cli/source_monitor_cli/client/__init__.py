@@ -1,5 +1,7 @@
 """A typed client of Source Monitor's API."""
 
+# `make generate` writes the imports of shapes and `__all__`, and keeps the other imports.
+
 from source_monitor_cli.client.client import Client
 from source_monitor_cli.client.errors import (
     AlreadyFetchingError,

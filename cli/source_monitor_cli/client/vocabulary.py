@@ -1,5 +1,7 @@
 """The API's closed sets of words."""
 
+# `make generate` writes this file from the API's models, so change those instead.
+
 from typing import Literal
 
 Blocker = Literal["cloudflare", "captcha", "login_wall", "unknown"]

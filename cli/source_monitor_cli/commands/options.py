@@ -26,7 +26,7 @@ def _inert(name: str) -> str:
 
 
 def given(**values: object) -> Any:
-    """Those that were typed."""
+    """Leaves out the options that were not typed, which arrive as None."""
     return {name: value for name, value in values.items() if value is not None}
 
 

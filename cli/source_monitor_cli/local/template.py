@@ -98,12 +98,12 @@ class Template:
 
     def evaluate(self, value: Any) -> Any:
         match value:
-            case {"Ref": name}:
-                return self._lookup(name)
-            case {"Fn::GetAtt": name}:
+            case {"Ref": name} | {"Fn::GetAtt": name}:
                 return self._lookup(name)
             case {"Fn::Sub": text}:
                 return re.sub(r"\$\{([^}]+)\}", lambda found: str(self._lookup(found[1])), text)
+            case {"Fn::Join": [separator, parts]}:
+                return separator.join(self.evaluate(parts))
             case {"Fn::If": [condition, when_true, when_false]}:
                 return self.evaluate(when_true if self._holds(condition) else when_false)
             case {"Fn::Equals": [left, right]}:

@@ -1,5 +1,7 @@
 """Items, the events that announce them and the webhooks that carry those."""
 
+# `make generate` writes this file from the API's models, so change those instead.
+
 from typing import Any, TypedDict
 
 from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus
@@ -9,12 +11,6 @@ class Enclosure(TypedDict):
     url: str
     type: str | None
     length: int | None
-
-
-class Image(TypedDict):
-    url: str
-    original_url: str
-    type: str
 
 
 class ItemPreview(TypedDict):
@@ -38,7 +34,31 @@ class ItemPreview(TypedDict):
     backfill: bool
 
 
-class Item(ItemPreview):
+class Image(TypedDict):
+    url: str
+    original_url: str
+    type: str
+
+
+class Item(TypedDict):
+    id: str
+    source_id: str
+    guid: str | None
+    url: str | None
+    title: str | None
+    author: str | None
+    summary: str | None
+    published_at: str | None
+    updated_at: str | None
+    first_seen_at: str
+    categories: list[str]
+    enclosures: list[Enclosure]
+    image_url: str | None
+    duration_seconds: int | None
+    language: str | None
+    content_hash: str
+    scrape_status: ScrapeStatus | None
+    backfill: bool
     content: str | None
     scraped_text: str | None
     scraped_html: str | None
@@ -74,5 +94,16 @@ class Webhook(TypedDict):
     next_attempt_at: str | None
 
 
-class CreatedWebhook(Webhook):
+class CreatedWebhook(TypedDict):
+    id: str
+    url: str
+    types: list[EventType]
+    tags: list[str]
+    created_at: str
+    lag_seconds: float
+    consecutive_failures: int
+    last_error: str | None
+    last_error_at: str | None
+    last_delivered_at: str | None
+    next_attempt_at: str | None
     secret: str

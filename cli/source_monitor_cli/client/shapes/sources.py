@@ -1,5 +1,7 @@
 """Sources, their logs and the diagnosis of a URL."""
 
+# `make generate` writes this file from the API's models, so change those instead.
+
 from typing import TypedDict
 
 from source_monitor_cli.client.vocabulary import (
@@ -86,8 +88,22 @@ class SourceOptions(TypedDict, total=False):
     max_items: int | None
 
 
-class SourceFields(SourceOptions, total=False):
+class SourceFields(TypedDict, total=False):
     feed_url: str
+    name: str | None
+    website_url: str | None
+    tags: list[str] | None
+    external_id: str | None
+    active: bool
+    fetch_interval_minutes: int
+    max_interval_minutes: int | None
+    adaptive_fetching_enabled: bool
+    custom_headers: dict[str, str] | None
+    proxy: str | None
+    auto_scrape: bool
+    download_images: bool
+    items_retention_days: int | None
+    max_items: int | None
 
 
 class SourceFilter(TypedDict, total=False):

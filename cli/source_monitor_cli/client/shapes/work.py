@@ -1,5 +1,7 @@
 """Background work and the state of the stack."""
 
+# `make generate` writes this file from the API's models, so change those instead.
+
 from typing import TypedDict
 
 from source_monitor_cli.client.vocabulary import JobKind, JobStatus, Role, RowResult

@@ -13,6 +13,7 @@ from moto.core.base_backend import BackendDict
 from moto.core.botocore_stubber import BotocoreStubber, MockRawResponse
 from moto.secretsmanager.models import secretsmanager_backends
 
+from source_monitor.runtime.environment import expand_variables
 from source_monitor_cli.local.aws.bucket import Bucket
 from source_monitor_cli.local.aws.dynamodb import DynamoDb
 from source_monitor_cli.local.aws.lock import AccountLock
@@ -36,7 +37,7 @@ class LocalAws:
         self.bucket = Bucket(template, folder)
         self.token = _token(overrides.get("SOURCE_MONITOR_API_TOKEN"), folder, "token")
         self.read_token = _token(overrides.get("SOURCE_MONITOR_READ_TOKEN"), folder, "read-token")
-        self.environment: dict[str, str] = template.section("Globals")["Function"]["Environment"]["Variables"]
+        self.environment = expand_variables(template.section("Globals")["Function"]["Environment"]["Variables"])
         self.environment |= {name: value for name, value in overrides.items() if value}
         self.closed = False
         # Set when workers may outlive the context: botocore then stays cut off for the rest of the process.

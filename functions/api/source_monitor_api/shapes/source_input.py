@@ -1,55 +1,37 @@
-"""A source's writable fields, as they are sent."""
+"""The bodies of the requests that add, edit and act on sources."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, StrictBool, StrictInt, model_validator
+from pydantic import Field, StrictBool, StrictInt, create_model, model_validator
 
 from source_monitor.domain.errors import Category
 from source_monitor.domain.fleet import SourceFilter
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.source import HealthStatus, SourceConfig
-from source_monitor.domain.source_rules import MAX_NAME_LENGTH, single_line, valid_headers, valid_tags
+from source_monitor.domain.source_config import SOURCE_FIELDS
+from source_monitor.domain.source_rules import MAX_NAME_LENGTH, single_line
 from source_monitor.domain.urls import MASK, masked, usable_url
 from source_monitor.lists.bulk_action import BulkAction
 from source_monitor_api.shapes.common import Input
-
-_YEAR_MINUTES = 525_600
+from source_monitor_api.shapes.source_fields import input_fields
 
 Line = Annotated[str, Field(max_length=MAX_NAME_LENGTH)]
-Minutes = Annotated[StrictInt, Field(ge=1, le=_YEAR_MINUTES)]
+Minutes = Annotated[StrictInt, Field(ge=1, le=525_600)]
+
+# mypy cannot follow a base class that is made at run time.
+if TYPE_CHECKING:
+    _Settings = Input
+else:
+    _Settings = create_model("_Settings", __base__=Input, __cls_kwargs__={"defer_build": True}, **input_fields())
 
 
-class SourceChanges(Input):
+class SourceChanges(_Settings, defer_build=False):
     """Only the fields that are sent change, and null clears one."""
-
-    feed_url: str = ""
-    name: Line | None = None
-    website_url: str | None = None
-    tags: list[str] | None = None
-    external_id: Line | None = None
-    active: StrictBool = True
-    fetch_interval_minutes: Minutes = Field(default=60, description="Used while adaptive fetching is off.")
-    max_interval_minutes: Minutes | None = Field(
-        default=None, description="Caps the adaptive interval and cache hints."
-    )
-    adaptive_fetching_enabled: StrictBool = True
-    custom_headers: dict[str, str] | None = Field(
-        default=None, description=f"Replaces all of them. Values are shown as {MASK}, and sending that keeps one."
-    )
-    proxy: Line | None = None
-    auto_scrape: StrictBool = False
-    download_images: StrictBool = False
-    items_retention_days: Annotated[StrictInt, Field(ge=0, le=36_500)] | None = Field(
-        default=None, description="Null follows the stack's setting, and 0 keeps items for ever."
-    )
-    max_items: Annotated[StrictInt, Field(ge=0, le=1_000_000_000)] | None = Field(
-        default=None, description="Null follows the stack's setting, and 0 is no limit."
-    )
 
     def applied_to(self, config: SourceConfig) -> SourceConfig:
         sent = self.model_dump(exclude_unset=True, exclude={"fetch_now"})
-        return replace(config, **{name: _checked(name, value, config) for name, value in sent.items()})
+        return replace(config, **{name: _value_to_store(name, value, config) for name, value in sent.items()})
 
 
 class NewSource(SourceChanges):
@@ -104,17 +86,20 @@ class BulkRequest(Input):
         return replace(wanted, q=(wanted.q or "").strip() or None)
 
 
-def _checked(name: str, value: Any, config: SourceConfig) -> Any:
+def _value_to_store(name: str, value: Any, config: SourceConfig) -> Any:
     match name:
         case "feed_url" | "website_url" if value or name == "feed_url":
             stored = getattr(config, name)
             # A URL that is sent back as it was shown keeps its password.
             return stored if stored and value == masked(stored) else _with_real_password(usable_url(value, name), name)
-        case "tags":
-            return valid_tags(value or ())
         case "custom_headers":
-            return valid_headers({key: _unmasked(key, text, config) for key, text in (value or {}).items()})
-    return (single_line(value, name) or None) if isinstance(value, str) else value
+            value = {key: _unmasked(key, text, config) for key, text in (value or {}).items()}
+    declared = SOURCE_FIELDS[name]
+    if declared.json_type is str and value is not None:
+        value = single_line(value, name) or None
+    if value is None:
+        return None if declared.nullable else getattr(SourceConfig(""), name)
+    return declared.setting.check(value) if declared.setting.check else value
 
 
 def _with_real_password(url: str, field: str) -> str:

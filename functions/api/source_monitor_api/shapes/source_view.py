@@ -1,9 +1,9 @@
 """A source as it is shown: with no header value and no password."""
 
 from dataclasses import asdict
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from source_monitor.domain.events import Json, time_field
 from source_monitor.domain.settings import Settings
@@ -12,25 +12,16 @@ from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import MASK, masked
 from source_monitor.sources.rules.interval import current_interval
 from source_monitor_api.shapes.common import Error, Time
+from source_monitor_api.shapes.source_fields import view_fields
+
+# mypy cannot follow a base class that is made at run time.
+if TYPE_CHECKING:
+    _IdAndSettings = BaseModel
+else:
+    _IdAndSettings = create_model("_IdAndSettings", __cls_kwargs__={"defer_build": True}, id=str, **view_fields())
 
 
-class SourceView(BaseModel):
-    id: str
-    feed_url: str
-    name: str | None
-    website_url: str | None
-    tags: list[str]
-    external_id: str | None
-    active: bool
-    fetch_interval_minutes: int
-    max_interval_minutes: int | None
-    adaptive_fetching_enabled: bool
-    custom_headers: dict[str, str]
-    proxy: str | None
-    auto_scrape: bool
-    download_images: bool
-    items_retention_days: int | None
-    max_items: int | None
+class SourceView(_IdAndSettings, defer_build=False):
     display_name: str = Field(description="The name, else the feed's own title, else the domain.")
     feed_title: str | None
     feed_website_url: str | None
@@ -59,14 +50,14 @@ class SourceView(BaseModel):
     @classmethod
     def of(cls, source: Source, now: Instant, settings: Settings) -> Self:
         config, health, polling, schedule = source.config, source.health, source.polling, source.schedule
-        writable: Json = asdict(config) | {
+        id_and_settings: Json = asdict(config) | {
+            "id": source.id,
             "feed_url": masked(config.feed_url),
             "website_url": config.website_url and masked(config.website_url),
             "custom_headers": dict.fromkeys(config.custom_headers, MASK),
         }
         return cls(
-            **writable,
-            id=source.id,
+            **id_and_settings,
             display_name=source.display_name,
             feed_title=polling.title,
             feed_website_url=polling.website_url and masked(polling.website_url),

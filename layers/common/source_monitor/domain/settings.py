@@ -1,12 +1,16 @@
-"""Every setting, with its default and bounds. Each is read from SOURCE_MONITOR_<NAME>."""
+"""The stack's settings, each read from SOURCE_MONITOR_<NAME>.
 
-from typing import Annotated, Self
+After a change here, `make generate` rewrites the template's parameters and the tables in docs/configuration.md.
+"""
+
+from functools import partial
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 ENVIRONMENT_PREFIX = "SOURCE_MONITOR_"
 
-# Outlasts every function's timeout, so a lease never runs out under a living worker.
+# A lease outlasts every function's timeout, so it never runs out while its worker is alive.
 LEASE_SECONDS = 300.0
 # A worker may start this much early, because clocks differ and SQS delays are whole seconds.
 DUE_SLACK_SECONDS = 2.0
@@ -18,57 +22,116 @@ Rate = Annotated[float, Field(ge=0.1, le=60_000)]
 Concurrency = Annotated[int, Field(ge=2, le=1000)]
 
 
+def _setting(
+    topic: str, default: Any, description: str, *, parameter: bool | dict[str, Any] = True, **bounds: Any
+) -> Any:
+    """`topic` is its heading in the docs, and `parameter` says whether it is a stack parameter too.
+
+    A parameter that holds text gives its CloudFormation constraints there, which must include MaxLength.
+    """
+    extra: dict[str, Any] = {"topic": topic, "parameter": parameter}
+    return Field(default=default, description=description, json_schema_extra=extra, **bounds)
+
+
+_requests = partial(_setting, "Requests")
+_scheduling = partial(_setting, "Scheduling")
+_health = partial(_setting, "Health")
+_retention = partial(_setting, "Retention")
+_jobs = partial(_setting, "Jobs and events")
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
-    # Requests
-    fetch_timeout_seconds: float = Field(default=20, gt=0, le=60)
-    connect_timeout_seconds: float = Field(default=5, gt=0, le=60)
-    max_body_bytes: Count = 32 * 1024 * 1024
-    max_entries: Count = 10_000
-    max_redirects: int = Field(default=5, ge=0, le=30)
-    allow_private_networks: bool = False
-    blocked_retry_enabled: bool = True
-    revalidate_after_days: Days = 7
-    proxies: dict[str, SecretStr] = {}
+    fetch_timeout_seconds: float = _requests(
+        20, "For a whole request, with its redirects and retries. A check through the API stops at 20.", gt=0, le=60
+    )
+    connect_timeout_seconds: float = _requests(
+        5, "The part of a request's time that one connection may take.", gt=0, le=60, parameter=False
+    )
+    max_body_bytes: Count = _requests(32 * 1024 * 1024, "The largest feed, after decompression.")
+    max_entries: Count = _requests(10_000, "The most entries in one document.")
+    max_redirects: int = _requests(5, "The most redirects in one request.", ge=0, le=30, parameter=False)
+    allow_private_networks: bool = _requests(
+        False, "Lets feeds, scrapes, images and webhooks use addresses that are not public."
+    )
+    blocked_retry_enabled: bool = _requests(True, "Whether a Cloudflare block gets up to three light retries.")
+    revalidate_after_days: Days = _requests(
+        7, "After this long with only 304s, a fetch sends no validators.", parameter=False
+    )
+    proxies: dict[str, SecretStr] = _requests(
+        {}, "Names and `http(s)` URLs, as JSON. On AWS, use the `ProxiesSecretArn` parameter instead.", parameter=False
+    )
 
-    # Scheduling
-    tick_seconds: float = Field(default=60, ge=0.1, le=300)
-    jitter_percent: float = Field(default=0.1, ge=0, le=0.5)
-    adaptive_initial_minutes: Minutes = 60
-    adaptive_min_minutes: Minutes = 5
-    adaptive_max_minutes: Minutes = 24 * 60
-    adaptive_decrease_factor: float = Field(default=0.75, gt=0, le=1)
-    adaptive_increase_factor: float = Field(default=1.25, ge=1, le=10)
-    domain_fetches_per_minute: Rate = 120
-    domain_overrides: dict[str, Rate] = {}
-    fetch_concurrency: Concurrency = 10
-    scrape_concurrency: Concurrency = 2
-    maintenance_concurrency: Concurrency = 2
+    tick_seconds: float = _scheduling(
+        60,
+        "How often the scheduler runs. It must match the schedule, so leave it alone on AWS.",
+        ge=0.1,
+        le=300,
+        parameter=False,
+    )
+    jitter_percent: float = _scheduling(
+        0.1, "How far a wait varies either way. A share, despite its name: 0.1 is 10%, and 0 is exact.", ge=0, le=0.5
+    )
+    adaptive_initial_minutes: Minutes = _scheduling(60, "A new source's adaptive interval.")
+    adaptive_min_minutes: Minutes = _scheduling(5, "The shortest adaptive interval; no more than the longest.")
+    adaptive_max_minutes: Minutes = _scheduling(24 * 60, "The longest adaptive interval.")
+    adaptive_decrease_factor: float = _scheduling(
+        0.75, "Multiplies the interval after a success with news.", gt=0, le=1, parameter=False
+    )
+    adaptive_increase_factor: float = _scheduling(
+        1.25, "Multiplies the interval after a success without news.", ge=1, le=10, parameter=False
+    )
+    domain_fetches_per_minute: Rate = _scheduling(120, "Each domain's budget of scheduled fetches.")
+    domain_overrides: dict[str, Rate] = _scheduling(
+        {},
+        """Other budgets, as JSON such as `{"youtube.com": 600}`. The key is a source's `domain` field.""",
+        parameter={
+            "MaxLength": 500,
+            "AllowedPattern": r'|\{\s*("[^"]+"\s*:\s*[0-9.]+\s*(,\s*"[^"]+"\s*:\s*[0-9.]+\s*)*)?\}',
+        },
+    )
+    fetch_concurrency: Concurrency = _scheduling(
+        10, "The most fetch workers at once. The scheduler sends no more than they can take."
+    )
+    scrape_concurrency: Concurrency = _scheduling(2, "The most scrape workers at once.")
+    maintenance_concurrency: Concurrency = _scheduling(2, "The most maintenance workers at once.")
 
-    # Health
-    auto_pause_failures: Count = 5
-    auto_pause_success_rate: float = Field(default=0.2, ge=0, le=1)
-    auto_pause_cooldown_minutes: Minutes = 60
+    auto_pause_failures: Count = _health(5, "The failures in a row that pause a source.")
+    auto_pause_success_rate: float = _health(
+        0.2, "A lower success rate over 20 fetches pauses a source.", ge=0, le=1, parameter=False
+    )
+    auto_pause_cooldown_minutes: Minutes = _health(60, "The length of a first pause, which is the shortest.")
 
-    # Retention; zero keeps items for ever
-    items_retention_days: int = Field(default=0, ge=0, le=36_500)
-    max_items: int = Field(default=0, ge=0)
-    fetch_log_retention_days: Days = 90
-    scrape_log_retention_days: Days = 45
+    items_retention_days: int = _retention(
+        0, "How long items are kept, unless their source says otherwise; 0 is for ever.", ge=0, le=36_500
+    )
+    max_items: int = _retention(0, "The most items kept for a source that sets no limit of its own; 0 is all.", ge=0)
+    fetch_log_retention_days: Days = _retention(90, "How long a source's fetch log is kept.")
+    scrape_log_retention_days: Days = _retention(45, "How long a source's scrape log is kept.")
 
-    # Scrapes, icons, images and imports
-    scrape_max_running_per_source: int = Field(default=1, ge=1, le=10)
-    max_page_bytes: Count = 5 * 1024 * 1024
-    favicons_enabled: bool = True
-    max_image_bytes: Count = 5 * 1024 * 1024
-    import_fetches_per_minute: Rate = 600
+    scrape_max_running_per_source: int = _jobs(1, "The most scrapes of one source that run at once.", ge=1, le=10)
+    max_page_bytes: Count = _jobs(
+        5 * 1024 * 1024, "The largest page that is scraped, or searched for an icon.", parameter=False
+    )
+    favicons_enabled: bool = _jobs(True, "Whether to look for each site's icon.")
+    max_image_bytes: Count = _jobs(5 * 1024 * 1024, "The largest icon or image.", parameter=False)
+    import_fetches_per_minute: Rate = _jobs(600, "How fast an import's first fetches fall due.")
 
-    # Events
-    event_retention_days: Days = 30
-    event_settle_seconds: float = Field(default=5, ge=0.1, le=60)
-    webhook_timeout_seconds: float = Field(default=15, gt=0, le=30)
-    alert_interval_minutes: Minutes = 15
+    event_retention_days: Days = _retention(
+        30, "How long events can be read and replayed, and so the longest outage of a consumer that loses nothing."
+    )
+    event_settle_seconds: float = _jobs(
+        5,
+        "The age at which an event can be read. A write to the log must take under half of it.",
+        ge=0.1,
+        le=60,
+        parameter=False,
+    )
+    webhook_timeout_seconds: float = _jobs(
+        15, "The deadline of one request to a webhook.", gt=0, le=30, parameter=False
+    )
+    alert_interval_minutes: Minutes = _jobs(15, "The shortest time between two digests.")
 
     @field_validator("domain_overrides")
     @classmethod

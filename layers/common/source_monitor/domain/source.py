@@ -1,11 +1,11 @@
 """A source: what its owner asked for, how it is doing, and when it is next fetched."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from source_monitor.domain.errors import Failure
+from source_monitor.domain.source_config import SourceConfig as SourceConfig
 from source_monitor.domain.times import Instant
-from source_monitor.domain.urls import has_userinfo
 
 
 class HealthStatus(StrEnum):
@@ -43,31 +43,6 @@ class FeedWarning(StrEnum):
     UNDECODABLE_TEXT = "undecodable_text"
     BAD_VALIDATORS = "bad_validators"
     DUPLICATE = "duplicate"
-
-
-@dataclass(frozen=True)
-class SourceConfig:
-    """The writable fields."""
-
-    feed_url: str = field(repr=False)
-    name: str | None = None
-    website_url: str | None = None
-    tags: tuple[str, ...] = ()
-    external_id: str | None = None
-    active: bool = True
-    fetch_interval_minutes: int = 60
-    max_interval_minutes: int | None = None
-    adaptive_fetching_enabled: bool = True
-    custom_headers: dict[str, str] = field(default_factory=dict, repr=False)
-    proxy: str | None = None
-    auto_scrape: bool = False
-    download_images: bool = False
-    items_retention_days: int | None = None
-    max_items: int | None = None
-
-    @property
-    def has_credentials(self) -> bool:
-        return bool(self.custom_headers) or has_userinfo(self.feed_url)
 
 
 @dataclass(frozen=True)
@@ -117,10 +92,10 @@ class Polling:
     redirect_count: int = 0
     announced_url: str | None = None
     icon_requested: bool = False
-    # Fetches in a row that our side failed to finish, and how many of those earned a hold.
+    # How many fetches in a row a worker left unfinished, and how many times that put the source on hold.
     unfinished: int = 0
     stalls: int = 0
-    # Raised by an edit that makes the outcome of a running fetch worthless.
+    # An edit such as a new URL raises this, so that a fetch that began before it has its outcome dropped.
     epoch: int = 0
 
 
@@ -132,7 +107,7 @@ class Schedule:
     planned_at: Instant
     # A person is waiting, so politeness does not apply.
     forced: bool = False
-    # Send no validators.
+    # The request carries no ETag or Last-Modified, so the whole feed comes back.
     full: bool = False
 
 
@@ -147,7 +122,7 @@ class Source:
     id: str
     created_at: Instant
     config: SourceConfig
-    # The key of its politeness budget.
+    # Sources with the same domain share one budget of fetches a minute.
     domain: str
     health: Health = Health()
     polling: Polling = Polling()

@@ -8,6 +8,9 @@ from pydantic import BaseModel, ValidationError
 
 from source_monitor.domain.settings import Resources, Settings, variable_name
 
+# Lambda allows 4 KB of variables, names included, so the template joins its parameters' values in this one.
+PACKED_VARIABLE = variable_name("stack_parameters")
+
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -16,19 +19,44 @@ class SettingsError(Exception):
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
-    return _loaded(Settings, environ)
+    return _validate(Settings, expand_variables(environ))
 
 
 def load_resources(environ: Mapping[str, str]) -> Resources:
-    return _loaded(Resources, environ)
+    return _validate(Resources, expand_variables(environ))
 
 
-def _loaded(model: type[_Model], environ: Mapping[str, str]) -> _Model:
+def packed_settings() -> list[str]:
+    """The settings whose values PACKED_VARIABLE holds, in order. Text may hold a comma, so it is never among them."""
+    return [
+        name
+        for name, field in Settings.model_fields.items()
+        if isinstance(field.json_schema_extra, dict) and field.json_schema_extra["parameter"] is True
+    ]
+
+
+def expand_variables(environ: Mapping[str, str]) -> dict[str, str]:
+    """Spells out what the template abbreviates, as one variable for each value. A variable that is set wins."""
+    variables = dict(environ)
+    implied = {}
+    if packed := variables.pop(PACKED_VARIABLE, "").strip():
+        names, values = packed_settings(), packed.split(",")
+        if len(values) != len(names):
+            raise SettingsError(f"{PACKED_VARIABLE} has {len(values)} values, and this version takes {len(names)}")
+        implied = dict(zip(map(variable_name, names), values, strict=True))
+    for name in Resources.model_fields:
+        # The template names each dead-letter queue after its queue.
+        if "_dead_" in name and (url := variables.get(variable_name(name.replace("_dead_", "_")), "").strip()):
+            implied[variable_name(name)] = f"{url}_dead"
+    return variables | {name: value for name, value in implied.items() if not variables.get(name, "").strip()}
+
+
+def _validate(model: type[_Model], environ: Mapping[str, str]) -> _Model:
     values: dict[str, object] = {}
     for name, field in model.model_fields.items():
         # CloudFormation cannot leave a variable out, so an empty one counts as unset.
         if text := environ.get(variable_name(name), "").strip():
-            values[name] = _json(name, text) if get_origin(field.annotation) is dict else text
+            values[name] = _parse_json(name, text) if get_origin(field.annotation) is dict else text
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -39,7 +67,7 @@ def _loaded(model: type[_Model], environ: Mapping[str, str]) -> _Model:
         ) from None
 
 
-def _json(name: str, text: str) -> object:
+def _parse_json(name: str, text: str) -> object:
     try:
         return json.loads(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Builds the services' context once per process, and fits Lambda's clock to theirs."""
+"""Builds the context once per process, and tells a use case how long its Lambda invocation has left."""
 
 import os
 from functools import cache

@@ -16,6 +16,8 @@ class Codec(Generic[_Value]):
         self._kind = kind
         self._short = dict(short_names or {})
         self._long = {short: name for name, short in self._short.items()}
+        if len(self._long) < len(self._short):
+            raise ValueError(f"Two fields of {kind.__name__} have the same stored name")
 
     def encode(self, value: _Value) -> str:
         fields = self._adapter.dump_python(value, mode="json", exclude_defaults=True)

@@ -9,23 +9,12 @@ from pynamodb.indexes import GlobalSecondaryIndex, IncludeProjection, KeysOnlyPr
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.rows import LeasedRow, assigning, shard_of
 from source_monitor.domain.source import Health, HealthStatus, Lease, Polling, Reason, Schedule, Source, SourceConfig
+from source_monitor.domain.source_config import SOURCE_FIELDS
 
 DUE_SHARDS = 16
 TROUBLED_SHARDS = 4
 
-_CONFIG = Codec(
-    SourceConfig,
-    {
-        "feed_url": "u",
-        "name": "n",
-        "website_url": "w",
-        "tags": "t",
-        "external_id": "x",
-        "fetch_interval_minutes": "i",
-        "max_interval_minutes": "m",
-        "adaptive_fetching_enabled": "a",
-    },
-)
+_CONFIG = Codec(SourceConfig, {name: field.setting.stored_as or name for name, field in SOURCE_FIELDS.items()})
 _HEALTH = Codec(
     Health,
     {
@@ -139,7 +128,7 @@ def row_of(source: Source) -> SourceRow:
 
 
 def changes(before: Source, after: Source) -> list[Action]:
-    """Only what differs, so that a writer touches nothing but what it decided."""
+    """Updates only the attributes that differ, so that what others wrote to the rest of the row is kept."""
     old = _values(before)
     changed = {name: value for name, value in _values(after).items() if value != old[name]}
     # The scheduler moves a source without raising its revision, so the schedule is always set whole.

@@ -1,0 +1,115 @@
+"""A source's settings. The API's shapes, the stored row, the command's flags and the client's types follow from these.
+
+Add a new one at the end, with a default, and run `make generate`. Rows leave defaults out, so changing a released
+default would change every source that has it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from source_monitor.domain.source_rules import MAX_NAME_LENGTH, valid_headers, valid_tags
+from source_monitor.domain.source_setting import Flag, Setting, declared_fields
+from source_monitor.domain.urls import MASK, has_userinfo
+
+_MINUTE_TO_YEAR = (1, 525_600)
+
+
+@dataclass(frozen=True)
+class SourceConfig:
+    """The fields of a source that its owner can write."""
+
+    feed_url: Annotated[
+        str,
+        Setting(
+            "The feed's address.",
+            Flag("--url --feed-url", "URL", "A new address; resets health.", edit_only=True),
+            stored_as="u",
+        ),
+    ] = field(repr=False)
+    name: Annotated[
+        str | None,
+        Setting(
+            "Shown in place of the feed's title.", Flag("--name", "TEXT"), stored_as="n", max_length=MAX_NAME_LENGTH
+        ),
+    ] = None
+    website_url: Annotated[
+        str | None, Setting("The site that the feed belongs to.", Flag("--website", "URL"), stored_as="w")
+    ] = None
+    tags: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Replaces all of them.",
+            Flag("--tag -t", "TAG", "Its tags; repeatable.", clear_as="tags"),
+            stored_as="t",
+            check=valid_tags,
+        ),
+    ] = ()
+    external_id: Annotated[
+        str | None,
+        Setting(
+            "Your own id, sent with events.", Flag("--external-id", "TEXT"), stored_as="x", max_length=MAX_NAME_LENGTH
+        ),
+    ] = None
+    active: Annotated[bool, Setting("Whether it is polled.", Flag("--active/--inactive"))] = True
+    fetch_interval_minutes: Annotated[
+        int,
+        Setting(
+            "Used while adaptive fetching is off.",
+            Flag("--interval", "MINUTES", "Poll at this fixed interval."),
+            stored_as="i",
+            bounds=_MINUTE_TO_YEAR,
+        ),
+    ] = 60
+    max_interval_minutes: Annotated[
+        int | None,
+        Setting(
+            "Caps the adaptive interval and cache hints.",
+            Flag("--max-interval", "MINUTES", "Cap the adaptive interval."),
+            stored_as="m",
+            bounds=_MINUTE_TO_YEAR,
+        ),
+    ] = None
+    adaptive_fetching_enabled: Annotated[
+        bool,
+        Setting("Whether the interval follows the feed.", Flag("--adaptive/--fixed", edit_only=True), stored_as="a"),
+    ] = True
+    custom_headers: Annotated[
+        dict[str, str],
+        Setting(
+            f"Replaces all of them. Values are shown as {MASK}, and sending that keeps one.",
+            Flag("--header -H", "'NAME: VALUE'", "A header to send; repeatable.", clear_as="headers"),
+            check=valid_headers,
+        ),
+    ] = field(default_factory=dict, repr=False)
+    proxy: Annotated[
+        str | None, Setting("Go through this configured proxy.", Flag("--proxy", "NAME"), max_length=MAX_NAME_LENGTH)
+    ] = None
+    auto_scrape: Annotated[bool, Setting("Scrape each new item's page.", Flag("--auto-scrape/--no-auto-scrape"))] = (
+        False
+    )
+    download_images: Annotated[bool, Setting("Copy items' images.", Flag("--download-images/--no-download-images"))] = (
+        False
+    )
+    items_retention_days: Annotated[
+        int | None,
+        Setting(
+            "Null follows the stack's setting, and 0 keeps items for ever.",
+            Flag("--retention-days", "N", "Keep items this long; 0 is for ever."),
+            bounds=(0, 36_500),
+        ),
+    ] = None
+    max_items: Annotated[
+        int | None,
+        Setting(
+            "Null follows the stack's setting, and 0 is no limit.",
+            Flag("--max-items", "N", "Keep this many items; 0 is no limit."),
+            bounds=(0, 1_000_000_000),
+        ),
+    ] = None
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.custom_headers) or has_userinfo(self.feed_url)
+
+
+SOURCE_FIELDS = declared_fields(SourceConfig)

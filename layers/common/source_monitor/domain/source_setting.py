@@ -1,0 +1,68 @@
+"""What can be declared about one of a source's settings.
+
+This is plain data and uses no pydantic, which the command would otherwise load at every start.
+"""
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, fields
+from types import NoneType
+from typing import Any, get_args, get_origin
+
+
+@dataclass(frozen=True)
+class Flag:
+    """An option of the commands `add` and `edit`."""
+
+    # Its spellings, with spaces between them, as in "--tag -t".
+    names: str
+    # What is typed for a "URL" gains its scheme if that was left out.
+    metavar: str | None = None
+    # By default the help is the setting's description, and `--clear` takes the flag's first name.
+    help: str | None = None
+    clear_as: str | None = None
+    edit_only: bool = False
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Annotates a field of `SourceConfig`. Its limits apply to input only, so a stored row always opens."""
+
+    description: str
+    flag: Flag
+    # The key in the stored row, by default the field's name. Once released it can never change.
+    stored_as: str | None = None
+    bounds: tuple[float, float] | None = None
+    max_length: int | None = None
+    # Takes a value that is not null, and returns it as it should be stored or raises InvalidInputError.
+    check: Callable[[Any], Any] | None = None
+
+
+@dataclass(frozen=True)
+class DeclaredField:
+    name: str
+    # The type as JSON has it, without None: a tuple is a list here.
+    json_type: Any
+    nullable: bool
+    # None for a field that is required or is a collection.
+    default: Any
+    setting: Setting
+
+    @property
+    def clearable(self) -> bool:
+        """Whether null may be sent, which unsets a value or empties a collection."""
+        return self.nullable or get_origin(self.json_type) in (list, dict)
+
+
+def declared_fields(config: Any) -> dict[str, DeclaredField]:
+    """Reads a dataclass in which each field's type is `Annotated[type, Setting(...)]`."""
+    declared = {}
+    for field in fields(config):
+        kind, setting = get_args(field.type)
+        nullable = NoneType in get_args(kind)
+        if nullable:
+            (kind,) = set(get_args(kind)) - {NoneType}
+        default = None if field.default is MISSING else field.default
+        if get_origin(kind) is tuple:
+            kind, default = list[get_args(kind)[0]], None  # type: ignore[misc]
+        declared[field.name] = DeclaredField(field.name, kind, nullable, default, setting)
+    return declared
