@@ -1,16 +1,15 @@
 """What can be declared about one of a source's settings.
 
-This is plain data and uses no pydantic, which the command would otherwise load at every start.
+These are named tuples because every cold start loads them, and dataclasses and pydantic models load slower.
 """
 
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, fields
 from types import NoneType
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     """An option of the commands `add` and `edit`."""
 
     # Its spellings, with spaces between them, as in "--tag -t".
@@ -23,8 +22,7 @@ class Flag:
     edit_only: bool = False
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """Annotates a field of `SourceConfig`. Its limits apply to input only, so a stored row always opens."""
 
     description: str
@@ -37,8 +35,7 @@ class Setting:
     check: Callable[[Any], Any] | None = None
 
 
-@dataclass(frozen=True)
-class DeclaredField:
+class DeclaredField(NamedTuple):
     name: str
     # The type as JSON has it, without None: a tuple is a list here.
     json_type: Any
