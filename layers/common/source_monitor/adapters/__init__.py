@@ -1,1 +1,1 @@
-"""The only users of pynamodb, boto3, requests and feedparser."""
+"""The code that talks to the outside: the tables, the other AWS services and the web."""

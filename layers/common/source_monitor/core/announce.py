@@ -19,7 +19,7 @@ def nudge_subscriptions(context: Context) -> None:
 
 
 def announce_outbox(context: Context, job: Job) -> Step:
-    """Appends the events of a worker that committed a change and then died before it could announce it."""
+    """Appends an outbox's events: those of a worker that committed a change and died before announcing it."""
     events = [Event(**fields | {"type": EventType(fields["type"])}) for fields in job.params["events"]]
     context.events.append(events)
     return job.done(announced=len(events))

@@ -10,7 +10,7 @@ _PROXIES = TypeAdapter(dict[str, SecretStr])
 
 
 def proxy_url(context: Context, name: str | None) -> str | None:
-    """Never falls back to a direct request: whoever named a proxy may depend on it."""
+    """Looks up a proxy by name. An unknown name raises, since a direct request could expose what the proxy hides."""
     if name is None:
         return None
     proxies = context.settings.proxies

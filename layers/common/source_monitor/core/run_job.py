@@ -13,10 +13,10 @@ from source_monitor.domain.times import HOUR, MINUTE, after
 
 Steps = Mapping[JobKind, Callable[[Context, Job], Step]]
 
-# A step makes at most one round of requests, and takes at most this long besides.
+# A step makes at most one round of web requests, and needs at most this long for its other work.
 _STEP_SECONDS = 60
-# Someone waits for the end of these. Every other job is tried until it works.
-_MAY_FAIL = (JobKind.HEALTH_CHECK, JobKind.IMPORT, JobKind.IMPORT_HEALTH_CHECK, JobKind.BULK)
+# A person waits for these jobs, so they fail after too many attempts. Other jobs are retried until they work.
+_KINDS_THAT_MAY_FAIL = (JobKind.HEALTH_CHECK, JobKind.IMPORT, JobKind.IMPORT_HEALTH_CHECK, JobKind.BULK)
 _ATTEMPTS_BEFORE_FAILING = 12
 
 _log = logging.getLogger(__name__)
@@ -36,23 +36,23 @@ def run_job(context: Context, job_id: str, steps: Steps, time_left: TimeLeft) ->
         if job.status is not JobStatus.RUNNING:
             job = replace(job, status=JobStatus.RUNNING, counts={}, finished_at=None, requested_at=context.now())
         try:
-            step = _next_step(context, job, steps, time_left)
-            claimed = _saved(context, claimed, step)
+            step = _run_step(context, job, steps, time_left)
+            claimed = _save_step(context, claimed, step)
         except Exception as error:
-            _put_off(context, claimed, job, error)
+            _release_for_retry(context, claimed, job, error)
             raise
 
 
-def _next_step(context: Context, job: Job, steps: Steps, time_left: TimeLeft) -> Step:
-    if job.kind in _MAY_FAIL and job.attempts > _ATTEMPTS_BEFORE_FAILING:
+def _run_step(context: Context, job: Job, steps: Steps, time_left: TimeLeft) -> Step:
+    if job.kind in _KINDS_THAT_MAY_FAIL and job.attempts > _ATTEMPTS_BEFORE_FAILING:
         return Step(replace(job, status=JobStatus.FAILED, detail=job.detail or "Its worker kept dying."))
     if not time_left.allows(context.settings.fetch_timeout_seconds + _STEP_SECONDS):
         return Step(job, resume_at=context.now())
     return steps[job.kind](context, job)
 
 
-def _saved(context: Context, claimed: ClaimedJob, step: Step) -> ClaimedJob | None:
-    """Returns the job to go on with, if there is one."""
+def _save_step(context: Context, claimed: ClaimedJob, step: Step) -> ClaimedJob | None:
+    """Saves the step's progress. Returns the job if this worker should run another step of it."""
     now, running = context.now(), step.job.status is JobStatus.RUNNING
     job = replace(step.job, attempts=0, finished_at=None if running else now)
     if running and step.resume_at is None:
@@ -60,8 +60,8 @@ def _saved(context: Context, claimed: ClaimedJob, step: Step) -> ClaimedJob | No
     return None if context.jobs.release(claimed, job, step.resume_at, now) else context.jobs.reread(claimed)
 
 
-def _put_off(context: Context, claimed: ClaimedJob | None, job: Job, error: Exception) -> None:
-    """The first retry is due at once, for the message that SQS delivers again."""
+def _release_for_retry(context: Context, claimed: ClaimedJob | None, job: Job, error: Exception) -> None:
+    """Releases a job whose step raised. The first retry is due at once, so that SQS's redelivery can claim it."""
     now = context.now()
     wait = doubled_wait(MINUTE, job.attempts - 2, HOUR) if job.attempts > 1 else 0
     failed = replace(job, detail=f"Stopped by {type(error).__name__}; the function's log has the details.")
@@ -69,5 +69,5 @@ def _put_off(context: Context, claimed: ClaimedJob | None, job: Job, error: Exce
         if claimed:
             context.jobs.release(claimed, failed, after(now, wait), now)
     except Exception:
-        # The first error is the one to raise, and the lease runs out by itself.
+        # The caller raises the step's own error, which matters more. The lease will run out by itself.
         _log.warning("Could not give job %s back", job.id)

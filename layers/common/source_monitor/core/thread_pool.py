@@ -1,4 +1,4 @@
-"""Shares the waiting of several calls."""
+"""Runs calls in threads, so that their waits for the network overlap."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ from typing import TypeVar
 _Input = TypeVar("_Input")
 _Output = TypeVar("_Output")
 
-# Enough to hide DynamoDB's latency, and few enough to stay within one partition's write limit.
+# This many threads hide DynamoDB's latency, yet stay within one partition's write limit.
 WRITERS = 8
 
 

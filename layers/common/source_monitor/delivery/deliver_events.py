@@ -17,7 +17,7 @@ from source_monitor.domain.subscriptions import Batch, Channel, Delivery, Delive
 from source_monitor.domain.urls import without_queries
 from source_monitor.domain.web import Request
 
-# For a quick retry's wait, and the writes around an attempt.
+# Besides the request itself, an attempt needs this long for a quick retry's wait and for its writes.
 _SPARE_SECONDS = 40
 
 _log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def deliver_events(context: Context, subscription: Subscription, lease: Lease, t
     receiver, delivery = subscription.receiver, subscription.delivery
     caught_up_at = context.events.settled_position()
     while time_left.allows(context.settings.webhook_timeout_seconds + _SPARE_SECONDS):
-        # The first retries come sooner than the next tick would.
+        # The first retries are due before the next tick, so they are awaited here. Longer waits are not.
         if (wait := delivery.not_before - context.now()) > max(rules.QUICK_RETRY_SECONDS):
             return
         context.sleep(max(wait, 0))
@@ -41,10 +41,11 @@ def deliver_events(context: Context, subscription: Subscription, lease: Lease, t
         if logged:
             batch = delivery.batch or Batch(f"msg_{secrets.token_hex(12)}", tuple(each.position for each in logged))
             delivery = replace(delivery, batch=batch)
-            # Stored first, so that a retry has the same id and events. It also shows that the webhook is still wanted.
+            # The batch is stored before it is sent, so that a retry has the same id and events. The write fails if the
+            # webhook was deleted or rewound meanwhile.
             if not context.subscriptions.advance(subscription.id, lease, delivery):
                 return
-            delivery = _offered(context, receiver, delivery, batch.id, [each.event for each in logged], cursor)
+            delivery = _offer_batch(context, receiver, delivery, batch.id, [each.event for each in logged], cursor)
         else:
             delivery = replace(delivery, cursor=cursor, batch=None)
         caught_up = not logged and cursor >= caught_up_at
@@ -52,22 +53,22 @@ def deliver_events(context: Context, subscription: Subscription, lease: Lease, t
             return
 
 
-def _offered(
+def _offer_batch(
     context: Context, receiver: Receiver, delivery: Delivery, batch_id: str, events: Sequence[Event], cursor: str
 ) -> Delivery:
     try:
         if receiver.channel is Channel.EVENTBRIDGE:
             put_events(context.clients, context.resources.event_bus_name or "", events)
         else:
-            _post(context, receiver, batch_id, events)
+            _post_to_webhook(context, receiver, batch_id, events)
     except (DeliveryError, FetchError) as error:
-        # The API shows only a webhook's last error; for the bus this line is all there is.
+        # The API shows a webhook's last error but not the bus's, so for the bus this log line is the only trace.
         _log.warning("The %s receiver did not take %s: %s", receiver.channel, batch_id, without_queries(str(error)))
         return rules.delivery_after_refusal(delivery, str(error), context.now())
     return rules.delivery_after_acceptance(delivery, cursor, context.now())
 
 
-def _post(context: Context, receiver: Receiver, batch_id: str, events: Sequence[Event]) -> None:
+def _post_to_webhook(context: Context, receiver: Receiver, batch_id: str, events: Sequence[Event]) -> None:
     body = rules.webhook_body(events)
     request = Request(receiver.url, rules.signed_headers(receiver.secret, batch_id, body, context.now()), body=body)
     with context.web.send(request, "webhook_timeout_seconds") as response:

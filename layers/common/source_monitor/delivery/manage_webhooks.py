@@ -11,7 +11,7 @@ from source_monitor.domain.refusals import ConflictError, CursorExpiredError, In
 from source_monitor.domain.subscriptions import Channel, Delivery, Receiver, Subscription
 from source_monitor.domain.times import Instant, instant_of, sortable
 
-# Each has a thread of its own in the notify function.
+# Each webhook takes a thread in the notify function, so their number is limited.
 MAX_WEBHOOKS = 50
 
 
@@ -42,7 +42,7 @@ def replay_webhook(context: Context, webhook: Subscription, since: Instant) -> S
     if since < oldest_kept(context):
         days = context.settings.event_retention_days
         raise CursorExpiredError(f"since is older than the {days:g} days for which events are kept")
-    # Never forward: that would skip events which the receiver has not had.
+    # The cursor never moves forward here, since that would skip events which the receiver has not had.
     cursor = min(sortable(since), webhook.delivery.cursor)
     delivery = Delivery(cursor, last_delivered_at=webhook.delivery.last_delivered_at)
     context.subscriptions.rewind(webhook.id, delivery)

@@ -6,7 +6,7 @@ from source_monitor.domain.events import EventFilter, LoggedEvent
 from source_monitor.domain.refusals import CursorExpiredError
 from source_monitor.domain.times import DAY, Instant, instant_of, sortable
 
-# A reply from Lambda is 6 MB at most, after escaping.
+# Lambda limits a reply to 6 MB after JSON escaping, so a page stays well below that.
 _PAGE_BYTES = 2_500_000
 _FILTERED_PAGE = 200
 
@@ -26,7 +26,7 @@ def events_after(
 ) -> tuple[list[LoggedEvent], str]:
     """The next settled events, and the position to go on from."""
     settled = context.events.settled_position()
-    # Each shard holds a share of the page, and is asked again if it holds more.
+    # A page's events are spread over the shards, so each query asks for a part of it and reads on if needed.
     page_size = limit // 2 + 2 if wanted == EventFilter() else _FILTERED_PAGE
     return take_wanted_events(
         context.events.between(position, settled, wanted, page_size), wanted, position, settled, limit, max_bytes

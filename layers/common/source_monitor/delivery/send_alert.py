@@ -36,7 +36,7 @@ def send_alert(context: Context, subscription: Subscription, lease: Lease) -> No
     if (send_at := alert_digest.send_at(news)) > now:
         save(replace(delivery, not_before=send_at))
         return
-    # The pause is stored first, so that not even a crash brings two digests close together.
+    # The wait before the next digest is stored first, so that even a crash cannot send two close together.
     delivery = replace(delivery, not_before=after(now, context.settings.alert_interval_minutes * MINUTE))
     if not save(delivery):
         return

@@ -13,19 +13,19 @@ from source_monitor.domain.times import DAY, HOUR, instant_of, sortable
 
 _ROUND_SECONDS = 1.0
 _SECONDS_FOR_A_ROUND = 75
-# A new stack may store events before its first tick has made these subscriptions.
+# A new stack may log events before its bus and alerts subscriptions exist, so they start this far back.
 _BUILT_IN_LOOK_BACK_SECONDS = HOUR
-_ALERTED = EventFilter((EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED))
+_ALERT_EVENTS = EventFilter((EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED))
 
 
 def serve_subscriptions(context: Context, time_left: TimeLeft) -> float | None:
     """Returns the largest lag in seconds, or None if there is no subscription."""
-    subscriptions = _with_built_in(context, context.subscriptions.all())
+    subscriptions = _sync_built_in_subscriptions(context, context.subscriptions.all())
     if not subscriptions:
         return None
     running: dict[str, Future[None]] = {}
     with ThreadPoolExecutor(MAX_WEBHOOKS + len(Channel)) as pool:
-        # A slow receiver keeps this invocation from taking the next nudge, so meanwhile it nudges the others itself.
+        # While a slow receiver keeps this invocation from taking the next nudge, the others are served again.
         while True:
             for each in subscriptions:
                 earlier = running.get(each.id)
@@ -36,7 +36,7 @@ def serve_subscriptions(context: Context, time_left: TimeLeft) -> float | None:
             subscriptions = context.subscriptions.all()
     for future in running.values():
         future.result()
-    return max((_lag(context, each) for each in context.subscriptions.all()), default=0)
+    return max((_reported_lag(context, each) for each in context.subscriptions.all()), default=0)
 
 
 def _serve(context: Context, subscription: Subscription, time_left: TimeLeft) -> None:
@@ -56,13 +56,13 @@ def _serve(context: Context, subscription: Subscription, time_left: TimeLeft) ->
             context.subscriptions.release(claimed.id, lease)
 
 
-def _with_built_in(context: Context, stored: list[Subscription]) -> list[Subscription]:
-    """Makes the subscriptions that the stack's parameters ask for, and drops those they no longer do."""
+def _sync_built_in_subscriptions(context: Context, stored: list[Subscription]) -> list[Subscription]:
+    """Creates or deletes the bus and alerts subscriptions to match the stack's parameters, and returns all."""
     now, resources = context.now(), context.resources
     by_id = {each.id: each for each in stored}
     for channel, target, wanted in (
         (Channel.EVENTBRIDGE, resources.event_bus_name, EventFilter()),
-        (Channel.ALERTS, resources.alert_topic_arn, _ALERTED),
+        (Channel.ALERTS, resources.alert_topic_arn, _ALERT_EVENTS),
     ):
         if target and channel not in by_id:
             delivery = Delivery(sortable(now - _BUILT_IN_LOOK_BACK_SECONDS))
@@ -74,7 +74,7 @@ def _with_built_in(context: Context, stored: list[Subscription]) -> list[Subscri
     return list(by_id.values())
 
 
-def _lag(context: Context, subscription: Subscription) -> float:
-    # Alerts wait on purpose.
+def _reported_lag(context: Context, subscription: Subscription) -> float:
+    # Alerts are gathered into digests on purpose, so their wait counts as lag only after a failure.
     waits_by_design = subscription.receiver.channel is Channel.ALERTS and not subscription.delivery.failures
     return 0 if waits_by_design else lag_seconds(context, subscription)

@@ -14,7 +14,7 @@ class Enclosure:
 
 @dataclass(frozen=True)
 class Entry:
-    """Not yet sanitised: that is left to the few entries that turn out to be new or changed.
+    """One entry of a feed. Its HTML is not sanitised yet, since only new or changed entries need that.
 
     A missing or blank value is None. `link`, `image_url` and enclosures are absolute URLs of a
     scheme that cannot run script; `title`, `author` and `categories` are plain text.
@@ -22,7 +22,7 @@ class Entry:
 
     guid: str | None = None
     link: str | None = None
-    # Before resolving, so that identity survives a move of the feed.
+    # These two are not resolved against the feed's URL, so an entry keeps its identity when the feed moves.
     link_as_written: str | None = None
     enclosure_as_written: str | None = None
     title: str | None = None

@@ -66,7 +66,7 @@ class Failure:
 
 
 class FetchError(Exception):
-    """The other side failed us. The message holds no password or header value."""
+    """A remote server or its content caused the failure. The message holds no password or header value."""
 
     code: ClassVar[ErrorCode]
 

@@ -1,4 +1,4 @@
-"""Changes, in the shape in which other systems get them."""
+"""Events: changes to items and sources, in the shape in which other systems get them."""
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -48,7 +48,7 @@ class LoggedEvent:
 
 @dataclass(frozen=True)
 class EventFilter:
-    """Empty means all. An event passes `tags` if its source has any of them."""
+    """Which events a reader wants. An empty field allows all; `tags` allows a source that has any of them."""
 
     types: tuple[EventType, ...] = ()
     tags: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class EventFilter:
 
 
 def source_event(kind: EventType, source: Source, now: Instant, change: object, **data: object) -> Event:
-    """`change` tells this change from the source's others, and is the same when the work is repeated."""
+    """The event's id follows from `change`, which must differ between changes and stay the same on a retry."""
     about = {
         "tags": list(source.config.tags),
         "external_id": source.config.external_id,

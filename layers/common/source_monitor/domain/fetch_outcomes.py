@@ -20,10 +20,10 @@ class Reading:
     entry_dates: tuple[Instant, ...] = ()
     undecodable: bool = False
     cut_short: bool = False
-    # It shares no entry with the document before it, and neither is empty.
+    # True if this document and the previous one both have entries but share none, so some may have been missed.
     disjoint: bool = False
     created: int = 0
-    # Those of the created that are not backfill.
+    # How many of the created items are not backfill.
     news: int = 0
     updated: int = 0
     failed: int = 0
@@ -35,14 +35,14 @@ class Succeeded:
     etag: str | None = None
     last_modified: str | None = None
     body_hash: str | None = None
-    # The request carried validators.
+    # True if the request carried validators (an ETag or a Last-Modified date).
     conditional: bool = False
     cache_seconds: float | None = None
     # None after a 304, and for a body that was the same as the last.
     reading: Reading | None = None
     # Where the request's permanent redirects led.
     redirect_url: str | None = None
-    # The feed's own word that it has moved, once the target has proved to be a feed.
+    # The new URL that the feed itself announced, set once that URL has proved to be a feed.
     verified_url: str | None = None
     # The URL that the source would move to belongs to another source.
     move_taken: bool = False

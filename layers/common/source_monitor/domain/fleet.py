@@ -17,7 +17,7 @@ _Row = TypeVar("_Row")
 @dataclass(frozen=True)
 class Page(Generic[_Row]):
     rows: list[_Row]
-    # The key to go on after, or None at the end.
+    # The next page starts after this key. It is None on the last page.
     next_key: str | None
 
 

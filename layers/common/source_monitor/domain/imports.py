@@ -17,7 +17,7 @@ class ImportRow:
     name: str | None = None
     website_url: str | None = None
     tags: tuple[str, ...] = ()
-    # None until the job gets to it.
+    # The result is None until the import job reaches this row.
     result: RowResult | None = None
     detail: str | None = None
     source_id: str | None = None

@@ -38,7 +38,7 @@ class ItemBody:
     language: str | None = None
 
     def preview(self) -> "ItemBody":
-        """The form for lists and events: about 24 KB at the very most, so that 200 fit one reply."""
+        """Returns the short form for lists and events: about 24 KB at most, so that 200 fit in one reply."""
         return replace(
             self,
             content=None,
@@ -49,8 +49,8 @@ class ItemBody:
             author=self.author and clip(self.author, 500),
             summary=self.summary and clip(self.summary, 1000),
             language=self.language and clip(self.language, 50),
-            categories=_fitting(self.categories, 3000, lambda category: len(category.encode()) + 4),
-            enclosures=_fitting(self.enclosures, 8000, lambda enclosure: len(repr(enclosure).encode())),
+            categories=_those_that_fit(self.categories, 3000, lambda category: len(category.encode()) + 4),
+            enclosures=_those_that_fit(self.enclosures, 8000, lambda enclosure: len(repr(enclosure).encode())),
         )
 
 
@@ -86,7 +86,7 @@ def _whole_or_none(url: str | None, max_bytes: int) -> str | None:
     return url if url and len(url.encode()) <= max_bytes else None
 
 
-def _fitting(values: Iterable[_Value], budget: int, size: Callable[[_Value], int]) -> tuple[_Value, ...]:
+def _those_that_fit(values: Iterable[_Value], budget: int, size: Callable[[_Value], int]) -> tuple[_Value, ...]:
     kept = []
     for value in values:
         if (cost := size(value)) <= budget:

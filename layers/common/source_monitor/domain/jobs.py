@@ -46,7 +46,7 @@ ROLES = {
     JobKind.ANNOUNCE: Role.NOTIFY,
 }
 
-# The jobs of which each source, or the whole stack, has one.
+# Each source has at most one job of each of these kinds.
 SOURCE_JOBS = (
     JobKind.HEALTH_CHECK,
     JobKind.LOG_CLEANUP,
@@ -56,6 +56,7 @@ SOURCE_JOBS = (
     JobKind.SCRAPE,
     JobKind.SCRAPE_BACKLOG,
 )
+# The whole stack has one job of each of these kinds.
 STANDING_JOBS = (JobKind.TOTALS, JobKind.ITEM_CLEANUP, JobKind.LOG_CLEANUP)
 
 
@@ -74,14 +75,14 @@ class Job:
     # Nobody waits for bulk work, so it is sent only while its queue is short.
     bulk: bool = False
     params: dict[str, Any] = field(default_factory=dict)
-    # Where to go on from; the job's own business.
+    # Where the next step resumes. Each kind of job chooses its own keys.
     position: dict[str, Any] = field(default_factory=dict)
-    # What the API shows.
+    # The API shows the counts and the detail.
     counts: dict[str, int] = field(default_factory=dict)
     detail: str | None = None
     status: JobStatus = JobStatus.RUNNING
     finished_at: Instant | None = None
-    # Claims since it last made progress.
+    # How often the job has been claimed since it last made progress.
     attempts: int = 0
 
     @property
@@ -89,13 +90,13 @@ class Job:
         return ROLES[self.kind]
 
     def continued(self, position: dict[str, Any], resume_at: Instant | None = None, **counts: int) -> "Step":
-        return Step(replace(self, position=position, counts=self._adding(counts), detail=None), resume_at)
+        return Step(replace(self, position=position, counts=self._counts_plus(counts), detail=None), resume_at)
 
     def done(self, *, again_at: Instant | None = None, detail: str | None = None, **counts: int) -> "Step":
-        ended = replace(self, status=JobStatus.DONE, position={}, counts=self._adding(counts), detail=detail)
+        ended = replace(self, status=JobStatus.DONE, position={}, counts=self._counts_plus(counts), detail=detail)
         return Step(ended, again_at)
 
-    def _adding(self, counts: dict[str, int]) -> dict[str, int]:
+    def _counts_plus(self, counts: dict[str, int]) -> dict[str, int]:
         return self.counts | {name: self.counts.get(name, 0) + count for name, count in counts.items()}
 
 
@@ -116,7 +117,7 @@ class Task:
     requested_at: Instant
     attempts: int = 0
     not_before: Instant = 0
-    # How many of the item's images are behind us.
+    # How many of the item's images have been dealt with.
     offset: int = 0
 
 

@@ -51,7 +51,7 @@ class LogEntry:
     error: Failure | None = None
     evidence: Evidence | None = None
     item_id: str | None = None
-    # So that a list across sources needs no look-up per row. Set on failures and notices.
+    # Failures and notices carry the source's name, so that a list across sources needs no look-up per row.
     source_name: str | None = None
 
     @property

@@ -43,6 +43,6 @@ class CursorExpiredError(RefusalError):
 
 
 class NewerFormatError(Exception):
-    """A later release wrote the data. It is no RefusalError, since asking in another way would not help."""
+    """A later release wrote the data. This is not a RefusalError, since a different request would not help."""
 
     code = "newer_format"

@@ -22,8 +22,10 @@ class DueSource(NamedTuple):
 
 @dataclass(frozen=True)
 class FetchHint:
+    """Tells a worker that a source is probably due. The worker's claim decides whether it is."""
+
     source_id: str
-    # Lets the worker honour a hold that began after the message was sent. None for a forced fetch.
+    # The domain lets the worker honour a hold that began after the hint was sent. A forced fetch has None.
     domain: str | None = None
 
 
@@ -35,7 +37,7 @@ class FetchMessage:
 
 @dataclass(frozen=True)
 class Slots:
-    """The bookings of a domain that is over its budget."""
+    """How far ahead the slots of a domain that is over its budget are booked."""
 
     # The first instant that no source has been promised.
     next_free: Instant = 0
@@ -45,12 +47,13 @@ class Slots:
 
 @dataclass(frozen=True)
 class Sweep:
-    """How far the ticks have read the index."""
+    """How far the scheduler's ticks have read the index of due sources."""
 
     # Whatever was due by `frontier`, and was in the index at `read_at`, has been sent.
     frontier: Instant = 0
     read_at: Instant = 0
-    # An earlier tick. Once the queue has worked through its messages, what is still due from it was lost.
+    # The checkpoint is an earlier tick. Once the queue has worked through that tick's messages, a source that it sent
+    # and that is still due must have been lost.
     checkpoint_frontier: Instant = 0
     checkpoint_at: Instant = 0
     messages_since_checkpoint: int = 0

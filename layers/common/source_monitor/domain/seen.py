@@ -12,23 +12,23 @@ class Mark(NamedTuple):
     item_id: str
     identity: str
     content_hash: str
-    # Of link, title, date and enclosure together; NO_TRAIT without a link, as is `link`.
+    # A digest of link, title, date and enclosure together. For an entry with no link, this and `link` are NO_TRAIT.
     likeness: str
     link: str
 
 
 @dataclass(frozen=True)
 class Seen:
-    # Counts the saves, which tells one edit of an entry from a later, equal one.
+    # The generation rises with each save, which tells one edit of an entry from a later, identical edit.
     generation: int = 0
     current: tuple[Mark, ...] = ()
-    # Most recently gone first.
+    # The marks of entries that have left the feed, most recent first.
     departed: tuple[Mark, ...] = ()
 
 
 @dataclass(frozen=True)
 class Journal:
-    """The items that a worker was about to write, so that the next can announce them after a crash."""
+    """The items that a worker was about to write. After a crash, the next worker announces them from this list."""
 
     generation: int
     created: tuple[Mark, ...]

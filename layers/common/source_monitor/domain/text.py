@@ -1,4 +1,4 @@
-"""Bounds and digests of text from outside."""
+"""Shortens and hashes text that comes from outside."""
 
 import hashlib
 import json

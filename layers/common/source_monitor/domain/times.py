@@ -17,7 +17,7 @@ def after(start: Instant, seconds: float) -> Instant:
 
 
 def rfc3339(at: Instant) -> str:
-    """Whole seconds, so that every time has one width and sorts as text."""
+    """Formats in whole seconds, so that every time has the same width and sorts as text."""
     return (_EPOCH + timedelta(seconds=at // 1)).isoformat().replace("+00:00", "Z")
 
 

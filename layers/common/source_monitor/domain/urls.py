@@ -66,7 +66,10 @@ def origin_of(url: str) -> Origin:
 
 
 def canonical(url: str) -> str:
-    """One spelling for all the ways to write a usable URL. A changed password is the same feed."""
+    """Returns one spelling for all the ways to write a URL.
+
+    The password is left out, as it does not change the feed.
+    """
     parts, (scheme, host, port) = urlsplit(url), origin_of(url)
     return f"{scheme}://{parts.username or ''}@{host}:{port}{parts.path or '/'}?{parts.query}"
 
@@ -83,7 +86,7 @@ def with_userinfo_of(url: str, model: str) -> str:
 
 
 def masked(url: str) -> str:
-    """For replies and events. Takes any text, since refused addresses are shown too."""
+    """Masks the password, for replies and events. Any text is accepted, since refused addresses are shown too."""
     return _PASSWORD.sub(rf"\1:{MASK}@", url)
 
 
@@ -92,10 +95,10 @@ def without_password(url: str) -> str:
 
 
 def without_secrets(url: str) -> str:
-    """For CloudWatch, alerts and error messages: no user, password or query."""
+    """Drops the user, password and query, for CloudWatch, alerts and error messages."""
     return re.sub(r"//[^/]*@", "//", re.split("[?#]", url, maxsplit=1)[0], count=1)
 
 
 def without_queries(text: str) -> str:
-    """For CloudWatch and alerts: a message may quote a URL whose query holds a token."""
+    """Drops the query of any URL in a message for CloudWatch or an alert, since a query may hold a token."""
     return re.sub(r"\?\S+", "", text)

@@ -14,7 +14,7 @@ SNIFFED_BYTES = 4096
 class Request:
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict)
-    # Sent to the URL's own origin only, where they override `headers`; so are the URL's user and password.
+    # These override `headers`. Like the URL's user and password, they are sent only to the URL's own origin.
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     # With a body the request is a POST, and no redirect is followed.
     body: bytes | None = None
@@ -31,7 +31,7 @@ class Redirect:
 
 @dataclass(frozen=True)
 class Response:
-    """Its body may be spooled to disk, so close it."""
+    """The body may be spooled to disk, so use a response in a `with` block."""
 
     status: int
     # Names are lower case; values are the bytes as sent, read as Latin-1.

@@ -15,23 +15,23 @@ from source_monitor.enrichment.task_runner import Attempt, retry_of, run_waiting
 from source_monitor.formats.html.markup import image_urls
 from source_monitor.scheduling.domain_holds import DomainBusyError
 
-# The list of copies is part of the item's row.
+# The list of copies is stored in the item's row, so its length is limited.
 _IMAGES_PER_ITEM = 100
 _IMAGES_AT_ONCE = 5
 
 
 def copy_images_step(context: Context, job: Job) -> Step:
-    return run_waiting_tasks(context, job, 1, lambda source, item, task: _copy_some(context, source, item, task))
+    return run_waiting_tasks(context, job, 1, lambda source, item, task: _copy_next_images(context, source, item, task))
 
 
-def _copy_some(context: Context, source: Source, item: Item, task: Task) -> Attempt:
+def _copy_next_images(context: Context, source: Source, item: Item, task: Task) -> Attempt:
     if not source.config.download_images:
         return Attempt({})
     urls = list(dict.fromkeys(filter(None, [item.body.image_url, *image_urls(item.body.content or "")])))
     urls, copied_urls = urls[:_IMAGES_PER_ITEM], {image.url for image in item.images}
     end = task.offset + _IMAGES_AT_ONCE
     missing = [url for url in urls[task.offset : end] if url not in copied_urls]
-    results = map_in_threads(lambda url: _copied(context, source, item, url), missing, _IMAGES_AT_ONCE)
+    results = map_in_threads(lambda url: _copy_image(context, source, item, url), missing, _IMAGES_AT_ONCE)
     images = [result for result in results if isinstance(result, CopiedImage)]
     if images and not context.items.note_images(item, [each for each in item.images if each.url in urls] + images):
         # The item was pruned meanwhile, so nothing leads to these copies.
@@ -46,8 +46,8 @@ def _copy_some(context: Context, source: Source, item: Item, task: Task) -> Atte
     return Attempt({"copied": len(images), "failed": len(failures)}, rest)
 
 
-def _copied(context: Context, source: Source, item: Item, url: str) -> CopiedImage | Failure | DomainBusyError:
-    """A wait is returned and not raised, so that the copies made beside it are kept."""
+def _copy_image(context: Context, source: Source, item: Item, url: str) -> CopiedImage | Failure | DomainBusyError:
+    """Errors are returned instead of raised, so that the images copied in other threads are still recorded."""
     try:
         data, media_type = request_image(context, source, url)
     except FetchError as error:

@@ -1,4 +1,4 @@
-"""Looks for a site's icon: on its page, then at /favicon.ico. One request a step."""
+"""Looks for a site's icon: on its page, then at /favicon.ico. Each step of the job makes one request."""
 
 from urllib.parse import urljoin
 
@@ -26,13 +26,13 @@ def favicon_step(context: Context, job: Job) -> Step:
         return job.done(again_at=after(context.now(), _AFTER_A_MISS_SECONDS), detail="Not looked for")
     try:
         if not job.position:
-            return job.continued({"candidates": _candidates(context, source)})
-        return _try_first(context, job, source, job.position["candidates"])
+            return job.continued({"candidates": _find_candidates(context, source)})
+        return _try_first_candidate(context, job, source, job.position["candidates"])
     except DomainBusyError as wait:
         return job.continued(job.position, wait.resume_at)
 
 
-def _candidates(context: Context, source: Source) -> list[str]:
+def _find_candidates(context: Context, source: Source) -> list[str]:
     site = (
         source.config.website_url or source.polling.website_url or urljoin(without_secrets(source.config.feed_url), "/")
     )
@@ -44,7 +44,7 @@ def _candidates(context: Context, source: Source) -> list[str]:
     return list(dict.fromkeys([*advertised[:_ADVERTISED_ICONS_TRIED], urljoin(site, "/favicon.ico")]))
 
 
-def _try_first(context: Context, job: Job, source: Source, candidates: list[str]) -> Step:
+def _try_first_candidate(context: Context, job: Job, source: Source, candidates: list[str]) -> Step:
     try:
         data, media_type = request_image(context, source, candidates[0])
     except FetchError as error:

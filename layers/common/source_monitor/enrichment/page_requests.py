@@ -1,4 +1,4 @@
-"""Requests for a source's articles, icons and images. None of them touches its health."""
+"""Requests a source's articles, icons and images. A failure here never affects the source's health."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,13 +20,15 @@ from source_monitor.scheduling.domain_holds import hold_domain_if_asked, wait_fo
 
 @contextmanager
 def request_page(context: Context, source: Source, url: str) -> Iterator[Response]:
-    with _requested(context, source, url, "text/html, application/xhtml+xml, */*;q=0.5", "max_page_bytes") as response:
+    with _request_politely(
+        context, source, url, "text/html, application/xhtml+xml, */*;q=0.5", "max_page_bytes"
+    ) as response:
         yield response
 
 
 def request_image(context: Context, source: Source, url: str) -> tuple[bytes, str]:
-    """The bytes, and the type that they prove to be."""
-    with _requested(context, source, url, "image/*, */*;q=0.5", "max_image_bytes") as response:
+    """Returns the image's bytes, and the media type that those bytes show."""
+    with _request_politely(context, source, url, "image/*, */*;q=0.5", "max_image_bytes") as response:
         data = response.read()
     if (media_type := raster_type(data)) is None:
         raise UnexpectedResponseError(Cause.NOT_AN_IMAGE, "The answer is not a raster image.")
@@ -34,8 +36,8 @@ def request_image(context: Context, source: Source, url: str) -> tuple[bytes, st
 
 
 @contextmanager
-def _requested(context: Context, source: Source, url: str, accept: str, size_limit: str) -> Iterator[Response]:
-    """Raises a FetchError for anything but a whole, plain 2xx, and NotNowError if the domain must be left alone."""
+def _request_politely(context: Context, source: Source, url: str, accept: str, size_limit: str) -> Iterator[Response]:
+    """Raises a FetchError for anything but a whole, plain 2xx, and DomainBusyError if the request must wait."""
     if not is_usable(url):
         raise UnexpectedResponseError(Cause.BAD_URL, "The address is not a usable http or https URL.")
     config, domain = source.config, domain_of(url)

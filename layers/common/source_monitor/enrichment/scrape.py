@@ -21,44 +21,46 @@ from source_monitor.formats.html.markup import sanitised
 from source_monitor.formats.html.page import page_text
 from source_monitor.sources.rules.announcements import failure_entry
 
-# Takes a page and its URL. It is passed in, because its library ships with the scrape function alone.
+# An extractor takes a page and its URL. It is passed in, because only the scrape function has its library.
 Extractor = Callable[[str, str], Article]
 
 _WORDS_OF_A_WHOLE_ARTICLE = 100
 # Past this many claims without progress, the page itself must be what kills the worker.
 _DEATHS_TOLERATED = 5
-_DIED = Failure(ErrorCode.STALLED, Cause.WORKER_DIED, "The worker stopped each time it tried this page.")
+_WORKER_DIED = Failure(ErrorCode.STALLED, Cause.WORKER_DIED, "The worker stopped each time it tried this page.")
 
-_extracting = threading.Lock()
+_extraction_lock = threading.Lock()
 
 
 def scrape_step(context: Context, job: Job, extract: Extractor) -> Step:
     def attempt(source: Source, item: Item, task: Task) -> Attempt:
         if job.attempts > _DEATHS_TOLERATED and job.detail is None:
-            return _failed(context, source, item, task, _DIED)
+            return _record_failure(context, source, item, task, _WORKER_DIED)
         started = time.monotonic()
         try:
-            article = _article(context, source, item, extract)
+            article = _download_article(context, source, item, extract)
         except FetchError as error:
-            return _failed(context, source, item, task, without_credentials(error.failure, source.config))
-        return _scraped(context, source, item, task, article, round(1000 * (time.monotonic() - started)))
+            return _record_failure(context, source, item, task, without_credentials(error.failure, source.config))
+        return _record_success(context, source, item, task, article, round(1000 * (time.monotonic() - started)))
 
     return run_waiting_tasks(context, job, context.settings.scrape_max_running_per_source, attempt)
 
 
-def _article(context: Context, source: Source, item: Item, extract: Extractor) -> Article:
+def _download_article(context: Context, source: Source, item: Item, extract: Extractor) -> Article:
     with request_page(context, source, item.body.url or "") as response:
         media_type = (response.content_type or "text/html").partition(";")[0].strip().lower()
         if not (media_type.startswith("text/") or media_type.endswith("xml")):
             raise ParsingError(
                 Cause.NOT_AN_ARTICLE, "The link leads to a file, not a page.", http_status=response.status
             )
-        with _extracting:
+        with _extraction_lock:
             article = extract(page_text(response.read(), response.content_type), response.url)
         return replace(article, html=sanitised(article.html, response.url))
 
 
-def _scraped(context: Context, source: Source, item: Item, task: Task, article: Article, duration_ms: int) -> Attempt:
+def _record_success(
+    context: Context, source: Source, item: Item, task: Task, article: Article, duration_ms: int
+) -> Attempt:
     words = _word_count(article.text)
     status = ScrapeStatus.SUCCESS if words >= _WORDS_OF_A_WHOLE_ARTICLE else ScrapeStatus.PARTIAL
     if not context.items.note_scrape(item, status, article):
@@ -71,7 +73,7 @@ def _scraped(context: Context, source: Source, item: Item, task: Task, article: 
     return Attempt({status.value: 1})
 
 
-def _failed(context: Context, source: Source, item: Item, task: Task, failure: Failure) -> Attempt:
+def _record_failure(context: Context, source: Source, item: Item, task: Task, failure: Failure) -> Attempt:
     now = context.now()
     context.logs.add(replace(failure_entry(source, LogKind.SCRAPE, failure, None, now), item_id=item.id))
     # A late retry must not undo a scrape that was asked for since, and worked.

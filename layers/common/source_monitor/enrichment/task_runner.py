@@ -1,4 +1,4 @@
-"""Takes a source's waiting items in turn. A source has one such job of each kind, which limits how many run at once."""
+"""Runs the tasks of a source's scrape job or image job. One job of each kind per source limits how many run at once."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _RETRY_WAITS_SECONDS = (2 * MINUTE, 15 * MINUTE, 120 * MINUTE)
 @dataclass(frozen=True)
 class Attempt:
     counts: dict[str, int]
-    # The task as it goes on, if it does.
+    # The task to queue again, for a retry or for the rest of its work. None means that it is finished.
     next_task: Task | None = None
 
 

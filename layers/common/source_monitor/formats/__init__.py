@@ -1,1 +1,1 @@
-"""Bytes in, values out. Nothing is imported here, so that a function loads only the parsers that it uses."""
+"""Parsers of feeds, lists, dates and HTML. Nothing is imported here, so a function loads only those that it uses."""

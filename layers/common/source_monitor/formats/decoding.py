@@ -1,4 +1,4 @@
-"""Bytes to text, in the first encoding named by the byte-order mark, the header or the XML declaration, else UTF-8."""
+"""Decodes bytes by their byte-order mark, else the Content-Type, else the XML declaration, else as UTF-8."""
 
 import codecs
 import re
@@ -19,22 +19,27 @@ class Decoded(NamedTuple):
 
 def decoded(body: bytes, content_type: str | None) -> Decoded:
     # w3lib's html_to_unicode would also guess, and obey a <meta> tag inside an entry.
-    encoding = _marked(body) or http_content_type_encoding(content_type) or _declared(body) or "utf-8"
+    encoding = (
+        _encoding_from_bom(body)
+        or http_content_type_encoding(content_type)
+        or _encoding_from_declaration(body)
+        or "utf-8"
+    )
     text = to_unicode(body, encoding).lstrip("\ufeff")
-    return Decoded(text, encoding, not _fits(body, text, encoding))
+    return Decoded(text, encoding, not _decodes_cleanly(body, text, encoding))
 
 
-def _marked(body: bytes) -> str | None:
+def _encoding_from_bom(body: bytes) -> str | None:
     # w3lib follows browsers, which have no UTF-32.
     return "utf-32" if body.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)) else read_bom(body)[0]
 
 
-def _declared(body: bytes) -> str | None:
+def _encoding_from_declaration(body: bytes) -> str | None:
     found = _DECLARATION_OR_ROOT.search(body, 0, _DECLARATION_WITHIN_BYTES)
     return html_body_declared_encoding(found[1]) if found and found[1] else None
 
 
-def _fits(body: bytes, text: str, encoding: str) -> bool:
+def _decodes_cleanly(body: bytes, text: str, encoding: str) -> bool:
     if encoding.startswith("utf"):
         # The publisher's own replacement characters do not count, nor does a last character that was cut in two.
         written = body.count(_REPLACEMENT.encode(encoding).removeprefix(codecs.BOM_UTF32))

@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 from source_monitor.domain.document import Enclosure, Entry
 from source_monitor.domain.urls import MAX_URL_LENGTH, with_userinfo_of
 
-# For categories, enclosures and links of one entry.
+# An entry keeps at most this many categories, enclosures or links.
 MAX_REPEATS = 100
 
 WEB_SCHEMES = frozenset({"http", "https"})
@@ -53,8 +53,8 @@ def text_as_html(text: str | None) -> str | None:
 
 
 def absolute(reference: str | None, base_url: str, schemes: frozenset[str] = LINK_SCHEMES) -> str | None:
-    """None unless the result has one of `schemes`. A reference that is already absolute stays as written."""
-    # Nearly every reference is of this kind, and an entry may hold hundreds.
+    """Resolves a reference, or returns None if its scheme is not in `schemes`. An absolute one stays as written."""
+    # Nearly every reference is a plain web URL and an entry may hold hundreds, so those skip the parsing.
     if reference and schemes >= WEB_SCHEMES and _PLAIN_WEB_URL.fullmatch(reference):
         return reference
     url = "".join(map(str.strip, printable(reference or "").replace("\t", "").splitlines()))

@@ -47,7 +47,7 @@ def start_bulk(context: Context, action: BulkAction, chosen: list[str] | SourceF
 
 def bulk_step(context: Context, job: Job) -> Step:
     page, missing = _next_by_id(context, job) if "ids" in job.params else (_next_by_filter(context, job), 0)
-    outcomes = map_in_threads(lambda source: _acted_on(context, job, source), page.rows)
+    outcomes = map_in_threads(lambda source: _apply_action(context, job, source), page.rows)
     counts = Counter(outcome for outcome, _ in outcomes) + Counter(missing=missing)
     first_refusal = job.position.get("first_refusal") or next((reason for _, reason in outcomes if reason), None)
     if page.next_key:
@@ -69,14 +69,16 @@ def _next_by_filter(context: Context, job: Job) -> Page[Source]:
     return context.source_queries.matching(wanted, job.position.get("after"), _SOURCES_PER_STEP)
 
 
-def _acted_on(context: Context, job: Job, source: Source) -> tuple[str, str | None]:
-    """What to count the source as, and the reason if it was refused."""
+def _apply_action(context: Context, job: Job, source: Source) -> tuple[str, str | None]:
+    """Returns the name of the count that the source adds to, and the reason if the action was refused."""
     action = BulkAction(job.params["action"])
     try:
         if action is BulkAction.DELETE:
             delete_source(context, source)
         elif (
-            commit_transition(context, source, lambda current: _happening(context, action, job.params["tags"], current))
+            commit_transition(
+                context, source, lambda current: _happening_for(context, action, job.params["tags"], current)
+            )
             is None
         ):
             return "missing", None
@@ -85,7 +87,7 @@ def _acted_on(context: Context, job: Job, source: Source) -> tuple[str, str | No
     return "changed", None
 
 
-def _happening(context: Context, action: BulkAction, tags: list[str], source: Source) -> Happening:
+def _happening_for(context: Context, action: BulkAction, tags: list[str], source: Source) -> Happening:
     config = source.config
     match action:
         case BulkAction.FETCH:

@@ -13,7 +13,7 @@ _SOURCES_PER_READ = 1000
 
 
 def export_part(queries: SourceQueries, after: str | None) -> tuple[bytes, str | None]:
-    """The document, and the key to go on after. Any part is small enough to be imported again."""
+    """Returns one OPML part and the key after which the next starts. Each is small enough to be imported again."""
     sources: list[Source] = []
     while True:
         page = queries.matching(SourceFilter(), after, _SOURCES_PER_READ)

@@ -1,4 +1,4 @@
-"""Creates an import's sources, a few rows a step, trying each feed first if that was asked for."""
+"""Creates an import's sources, a few rows in each step, trying each feed first if that was asked for."""
 
 from collections import Counter
 from dataclasses import replace
@@ -36,13 +36,13 @@ def import_step(context: Context, job: Job) -> Step:
     end = min(start + _CHECKED_AT_ONCE if checking else ROWS_PER_PART, len(rows))
     if start >= end:
         return job.done()
-    # First fetches are spread, and each step goes on where the one before left off.
+    # The new sources' first fetches are spread over time, and each step continues the spacing of the one before.
     gap = MINUTE / context.settings.import_fetches_per_minute
     first_due = max(context.now(), job.position.get("next_due", 0))
 
     def settle(index: int) -> ImportRow:
         due_at = after(first_due, (index - start) * gap)
-        return rows[index] if rows[index].result else _settled(context, job, rows[index], due_at)
+        return rows[index] if rows[index].result else _import_row(context, job, rows[index], due_at)
 
     rows[start:end] = map_in_threads(settle, range(start, end), _CHECKED_AT_ONCE if checking else WRITERS)
     context.imports.save(job.id, part, rows)
@@ -52,8 +52,8 @@ def import_step(context: Context, job: Job) -> Step:
     return job.continued(position, after(context.now(), LONGEST_WAIT_SECONDS) if waits_for_a_domain else None, **counts)
 
 
-def _settled(context: Context, job: Job, row: ImportRow, due_at: Instant) -> ImportRow:
-    # The id follows from the row, so a step that is repeated knows its own sources from duplicates.
+def _import_row(context: Context, job: Job, row: ImportRow, due_at: Instant) -> ImportRow:
+    # The id is derived from the row, so a repeated step does not mistake the sources it created for duplicates.
     source_id = digest(job.id, row.number)
     config = SourceConfig(row.feed_url, row.name, row.website_url, row.tags)
     checking, dry_run = job.kind is JobKind.IMPORT_HEALTH_CHECK, job.params["dry_run"]
@@ -61,7 +61,7 @@ def _settled(context: Context, job: Job, row: ImportRow, due_at: Instant) -> Imp
         owner = context.sources.owner_of(row.feed_url) if checking or dry_run else None
         if owner and owner != source_id:
             raise DuplicateSourceError(owner)
-        row = _checked(context, row, config) if checking and not owner else replace(row, result=RowResult.CREATED)
+        row = _check_feed(context, row, config) if checking and not owner else replace(row, result=RowResult.CREATED)
         if row.result is not RowResult.CREATED or dry_run:
             return row
         create_source(context, source_id, config, due_at, forced=False)
@@ -70,8 +70,8 @@ def _settled(context: Context, job: Job, row: ImportRow, due_at: Instant) -> Imp
     return replace(row, source_id=source_id)
 
 
-def _checked(context: Context, row: ImportRow, config: SourceConfig) -> ImportRow:
-    """The row has no result yet if its domain is busy, or held for a short while."""
+def _check_feed(context: Context, row: ImportRow, config: SourceConfig) -> ImportRow:
+    """Tries the row's feed. The row comes back with no result if its domain is busy, or held for a short while."""
     domain = domain_of(row.feed_url)
     try:
         wait_for_turn(context, domain)

@@ -15,8 +15,8 @@ from source_monitor.runtime.telemetry import logger
 from source_monitor.runtime.wiring import current_context, time_left_of
 
 
-class _SideBySideProcessor(BatchProcessor):
-    """The messages of a batch mostly wait for the network, and all must end before one timeout."""
+class _ThreadedProcessor(BatchProcessor):
+    """Runs a batch's messages in threads, since they mostly wait for the network and share one timeout."""
 
     def process(self) -> list[Any]:
         return map_in_threads(self._process_record, self.records, len(self.records))
@@ -30,7 +30,7 @@ def process_batch(event: dict[str, Any], work: Callable[[str], None]) -> Partial
             logger.exception("A message failed and will be delivered again", message_id=record.message_id)
             raise
 
-    processor = _SideBySideProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
+    processor = _ThreadedProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
     return process_partial_response(event, handle, processor)
 
 

@@ -1,4 +1,4 @@
-"""Is it all working? The totals, the queues, the scheduler and the standing jobs."""
+"""Gathers the stack's status: the totals, the queues, the scheduler and the standing jobs."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ def report_status(context: Context) -> Status:
         return QueueStatus(context.queues.name(role), context.queues.depth(role), dead.waiting + dead.in_flight)
 
     now, sweep = context.now(), context.stack_rows.load_sweep()
-    # A scheduler that has stopped cannot report its own lag.
+    # A scheduler that has stopped cannot report its own lag, so the time since its missed tick is added.
     silence = max(now - sweep.read_at - context.settings.tick_seconds, 0) if sweep.read_at else 0
     return Status(
         totals=current_totals(context),

@@ -10,7 +10,7 @@ from source_monitor.core.context import Context
 _SERVICE = "source_monitor"
 _NAMESPACE = "SourceMonitor"
 
-# Services and adapters log through the standard library, to children of this logger.
+# The rest of the package logs through the standard library, to children of this logger.
 logger = Logger(service=_SERVICE)
 
 

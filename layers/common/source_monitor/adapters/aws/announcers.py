@@ -1,4 +1,4 @@
-"""EventBridge for programs, and SNS for people."""
+"""Sends events to the EventBridge bus, and alerts to the SNS topic."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Batch calls succeed as a whole and fail entry by entry, so the failed entries are sent again."""
+"""Sends entries to AWS in batches. A batch call can succeed yet refuse some entries, so those are sent again."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence

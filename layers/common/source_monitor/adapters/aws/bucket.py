@@ -1,4 +1,4 @@
-"""The private bucket."""
+"""Reads, writes and deletes objects in the stack's private S3 bucket."""
 
 from collections.abc import Sequence
 from contextlib import suppress

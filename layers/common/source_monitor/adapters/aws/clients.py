@@ -1,4 +1,4 @@
-"""One boto3 client a service, made on first use, with timeouts that fit inside a lease."""
+"""One boto3 client for each AWS service, made on first use, with timeouts that fit inside a lease."""
 
 import threading
 from typing import Any
@@ -16,11 +16,11 @@ class Clients:
     def __init__(self) -> None:
         self._session: Any = boto3.Session()
         self._made: dict[tuple[str, float | None], Any] = {}
-        # A session must not make two clients at once.
+        # A boto3 session is not thread-safe, so clients are made one at a time.
         self._lock = threading.Lock()
 
     def of(self, service: str, *, single_try_seconds: float | None = None) -> Any:
-        """With `single_try_seconds`, a client that gives up that soon and leaves repeating to its caller."""
+        """With `single_try_seconds`, the client tries once for that long, and leaves retries to its caller."""
         key = (service, single_try_seconds)
         with self._lock:
             if key not in self._made:

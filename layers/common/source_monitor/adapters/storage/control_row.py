@@ -1,9 +1,10 @@
-"""The control table holds the small rows that belong to no other: each kind under its own partition key."""
+"""A row of the control table, which holds small records of many kinds, each under its own partition key."""
 
 from pynamodb.attributes import NumberAttribute, UnicodeAttribute
 
 from source_monitor.adapters.storage.rows import LeasedRow
 
+# The sort key of a row that is alone in its partition.
 ONLY = "-"
 
 

@@ -1,4 +1,4 @@
-"""Rows about domains. Only a domain that is held, over its budget or being scraped has any."""
+"""Stores each domain's hold, slots and next turn. Only a domain that is held, over budget or scraped has rows."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,12 +12,12 @@ from source_monitor.domain.scheduling import Slots
 from source_monitor.domain.times import HOUR, Instant, after
 
 _HOLDS, _SLOTS = "hold", "slots"
-_BOOKINGS = Codec(Slots)
+_SLOTS_CODEC = Codec(Slots)
 
 
 class DomainStore:
     def hold(self, domain: str, until: Instant) -> None:
-        """Never shortens a hold."""
+        """Holds the domain until `until`, unless it is already held for longer."""
         row = ControlRow(_HOLDS, domain, at=until, expires_at=math.ceil(until))
         with suppress(ConditionFailedError):
             conditionally(lambda: row.save(ControlRow.at.does_not_exist() | (ControlRow.at < until)))
@@ -27,17 +27,17 @@ class DomainStore:
         return {row.key: row.at for row in rows if row.at > now}
 
     def all_holds(self, now: Instant) -> dict[str, Instant]:
-        return {row.key: row.at for row in _live(_HOLDS, now)}
+        return {row.key: row.at for row in _unexpired_rows(_HOLDS, now)}
 
     def all_slots(self, now: Instant) -> dict[str, Slots]:
-        return {row.key: _BOOKINGS.decode(row.value) for row in _live(_SLOTS, now)}
+        return {row.key: _SLOTS_CODEC.decode(row.value) for row in _unexpired_rows(_SLOTS, now)}
 
     def book(self, slots: Mapping[str, Slots]) -> None:
         rows = []
         for domain, booked in slots.items():
             until = max(booked.next_free, booked.sent_until)
             rows.append(
-                ControlRow(_SLOTS, domain, value=_BOOKINGS.encode(booked), at=until, expires_at=math.ceil(until))
+                ControlRow(_SLOTS, domain, value=_SLOTS_CODEC.encode(booked), at=until, expires_at=math.ceil(until))
             )
         ControlRow.put_all(rows)
 
@@ -54,5 +54,5 @@ class DomainStore:
         return None
 
 
-def _live(partition: str, now: Instant) -> Iterator[ControlRow]:
+def _unexpired_rows(partition: str, now: Instant) -> Iterator[ControlRow]:
     return ControlRow.query(partition, filter_condition=ControlRow.at > now, consistent_read=True)

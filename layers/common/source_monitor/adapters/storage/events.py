@@ -22,7 +22,7 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import DAY, Instant, sortable
 
 ITEM_SHARDS = "0123"
-# Events about sources are few, and whoever wants only them need not read the items'.
+# Events about sources have their own shard, so a reader who wants only those skips the many item events.
 SOURCE_SHARD = "s"
 
 _EVENT = Codec(Event)
@@ -34,7 +34,7 @@ class EventRow(Row):
         table_name = ""
 
     shard = UnicodeAttribute(hash_key=True, attr_name="pk")
-    # The time, a serial number, a random part and the shard.
+    # A position joins the time, a serial number, a random part and the shard.
     position = UnicodeAttribute(range_key=True, attr_name="sk")
     event = BinaryAttribute(attr_name="e", legacy_encoding=False)
 
@@ -61,7 +61,7 @@ class EventLog:
         return sortable(self._clock() - self._settings.event_settle_seconds)
 
     def between(self, after: str, settled: str, wanted: EventFilter, page_size: int) -> Iterator[LoggedEvent]:
-        """Oldest first. Reads only the shards that `wanted` needs, but does not filter."""
+        """Yields events oldest first. `wanted` only picks the shards to read, so the caller must still filter."""
         about_items = {kind.is_about_an_item for kind in wanted.types} or {True, False}
         shards = ITEM_SHARDS * (True in about_items) + SOURCE_SHARD * (False in about_items)
         if after >= settled:
@@ -69,33 +69,33 @@ class EventLog:
         span = EventRow.position.between(after + "!", settled)
         queries = [EventRow.query(shard, span, consistent_read=True, page_size=page_size) for shard in shards]
         for row in heapq.merge(*queries, key=lambda row: row.position):
-            yield _logged(row)
+            yield _logged_event_of(row)
 
     def at(self, positions: Sequence[str]) -> list[LoggedEvent]:
         rows = EventRow.find_all((position[-1], position) for position in positions)
-        return [_logged(row) for row in sorted(rows, key=lambda row: row.position)]
+        return [_logged_event_of(row) for row in sorted(rows, key=lambda row: row.position)]
 
     def _try_to_write(self, events: Sequence[Event]) -> Sequence[Event]:
         """Returns the events that need another try, which gives them fresh positions."""
         packed = [_EVENT.pack(event) for event in events]
         started = self._clock()
-        rows = [self._row(event, data, started) for event, data in zip(events, packed, strict=True)]
+        rows = [self._new_row(event, data, started) for event, data in zip(events, packed, strict=True)]
         try:
             left = EventWriteRow.put_once(rows)
         except PynamoDBException as error:
             _log.warning("A write to the event log failed: %s", error)
             return events
-        # A slow write may have landed behind a reader's cursor.
+        # A slow write may have landed behind a reader's cursor, so its events are written again.
         if self._clock() - started > self._settings.event_settle_seconds / 2:
             return events
         return [events[index] for index in left]
 
-    def _row(self, event: Event, packed: bytes, now: Instant) -> EventWriteRow:
+    def _new_row(self, event: Event, packed: bytes, now: Instant) -> EventWriteRow:
         shard = secrets.choice(ITEM_SHARDS) if event.type.is_about_an_item else SOURCE_SHARD
         position = f"{sortable(now)}{next(self._serial) % 16**8:08x}{secrets.token_hex(4)}{shard}"
         expires_at = math.ceil(now + self._settings.event_retention_days * DAY)
         return EventWriteRow(shard, position, event=packed, expires_at=expires_at)
 
 
-def _logged(row: EventRow) -> LoggedEvent:
+def _logged_event_of(row: EventRow) -> LoggedEvent:
     return LoggedEvent(row.position, _EVENT.unpack(row.event))

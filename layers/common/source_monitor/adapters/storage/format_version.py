@@ -1,4 +1,4 @@
-"""The version that every stored row and object carries. Reading a newer one as ours could lose what it holds."""
+"""The format version that stored rows and objects carry. Newer data is refused, since reading it could lose fields."""
 
 from source_monitor.domain.refusals import NewerFormatError
 

@@ -1,4 +1,4 @@
-"""An import's rows, in parts in the bucket, so that neither a step nor a page reads them all."""
+"""Stores an import's rows in the bucket, split into parts so that no job step or API page has to read them all."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -21,10 +21,10 @@ class ItemRow(Row):
 
     source_id = UnicodeAttribute(hash_key=True, attr_name="pk")
     id = UnicodeAttribute(range_key=True, attr_name="sk")
-    # For an item whose body is in the bucket, its preview.
+    # When the whole body is in the bucket, this holds only its preview.
     body = BinaryAttribute(attr_name="b", legacy_encoding=False, null=True)
     body_object = UnicodeAttribute(attr_name="bo", null=True)
-    # Never cleared, so that a clean-up knows which items to look for in the bucket.
+    # This flag is never cleared, so that a clean-up knows which items have objects in the bucket.
     has_objects = BooleanAttribute(attr_name="ho", null=True)
     order = UnicodeAttribute(attr_name="o", null=True)
     first_seen_at = NumberAttribute(attr_name="fs", null=True)

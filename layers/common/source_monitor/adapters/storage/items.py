@@ -1,4 +1,4 @@
-"""Items. One that is too large for its row keeps a preview there and its body in the bucket."""
+"""Stores items. An item that is too large for its row keeps a preview there and its body in the bucket."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ _BODY = Codec(ItemBody)
 _ARTICLE = Codec(Article)
 _LAST_RANK = 999_999
 _DELETED_AT_ONCE = 500
-# A row holds 400 KB.
+# DynamoDB limits a row to 400 KB, and the item's other attributes need room too.
 _IMAGE_LIST_BYTES = 300_000
 
 
@@ -39,7 +39,8 @@ class ItemStore:
             stored = ItemRow.find(item.source_id, item.id)
             if only_if_present and not stored:
                 return None
-            # The object that the row names is never overwritten: after a crash, the two would be of different edits.
+            # Edits alternate between two object names. If the current object were overwritten, a crash could leave the
+            # row with one edit and the object with another.
             object_name = "body-2" if stored and stored.body_object == "body" else "body"
         actions = _update_actions(self._prepare_row(item, rank, packed, object_name), _is_dated(item))
         condition = ItemRow.id.exists() if only_if_present else None
@@ -51,7 +52,7 @@ class ItemStore:
         return (replace(old, body=item.body, content_hash=item.content_hash) if old else item), old
 
     def put_first(self, ranked: Sequence[tuple[Item, int]]) -> None:
-        """For a source with no items yet. With nothing to keep or to report back, 25 rows share a call."""
+        """Stores a source's first items. No row exists yet to be preserved, so a cheaper batch put is safe."""
         ItemRow.put_all([self._prepare_row(item, rank, _BODY.pack(item.body), "body") for item, rank in ranked])
 
     def _prepare_row(self, item: Item, rank: int, packed_body: bytes, object_name: str) -> ItemRow:
@@ -60,7 +61,7 @@ class ItemStore:
             item.source_id,
             item.id,
             body=packed_body,
-            order=_order(item, rank),
+            order=_order_key(item, rank),
             first_seen_at=item.first_seen_at,
             content_hash=item.content_hash,
             backfill=item.backfill,
@@ -81,7 +82,7 @@ class ItemStore:
         return _item_of(row)
 
     def several(self, source_id: str, item_ids: Sequence[str]) -> list[Item]:
-        """Those that exist, in the order asked for."""
+        """Returns the items that exist, in the order asked for."""
         rows = {row.id: row for row in ItemRow.find_all((source_id, item_id) for item_id in item_ids)}
         return [_item_of(rows[item_id]) for item_id in item_ids if item_id in rows]
 
@@ -101,7 +102,10 @@ class ItemStore:
         return _ARTICLE.unpack(packed) if packed else None
 
     def note_scrape(self, item: Item, status: ScrapeStatus, article: Article | None = None) -> bool:
-        """False if the item has been pruned. Without an article, an earlier one is kept."""
+        """Records a scrape's result, or returns False if the item was pruned.
+
+        With no `article`, the earlier one stays.
+        """
         actions: list[Action] = [ItemRow.scrape_status.set(status.value)]
         if article:
             self._bucket.put(object_keys.of_item(item.source_id, item.id, "article"), _ARTICLE.pack(article))
@@ -109,7 +113,7 @@ class ItemStore:
         return _update_if_present(item, actions)
 
     def note_images(self, item: Item, images: Iterable[CopiedImage]) -> bool:
-        """Keeps as many as the row has room for."""
+        """Records as many images as the row has room for. Returns False if the item was pruned."""
         fields = [astuple(image) for image in images]
         sizes = accumulate(len(json.dumps(each)) + 2 for each in fields)
         listed = json.dumps([each for each, size in zip(fields, sizes, strict=True) if size <= _IMAGE_LIST_BYTES])
@@ -117,7 +121,7 @@ class ItemStore:
 
     def delete(self, source_id: str, item_ids: Sequence[str]) -> int:
         rows = ItemRow.find_all((source_id, item_id) for item_id in item_ids)
-        # Objects first: once the row is gone, nothing would lead to them.
+        # Objects are deleted first, because nothing would lead to them once the row is gone.
         for row in rows:
             if row.has_objects:
                 self._bucket.delete_some(object_keys.of_item(source_id, row.id))
@@ -125,7 +129,7 @@ class ItemStore:
         return len(rows)
 
     def delete_some(self, source_id: str) -> int:
-        """For a deleted source: any of its rows, the record of entries seen among them."""
+        """Deletes a batch of a deleted source's rows, its record of entries seen included, and says how many."""
         rows = list(
             islice(ItemRow.query(source_id, consistent_read=True, page_size=_DELETED_AT_ONCE), _DELETED_AT_ONCE)
         )
@@ -134,11 +138,11 @@ class ItemStore:
 
 
 def _is_dated(item: Item) -> bool:
-    """A date in the future would keep an item on top, and safe from retention, until then."""
+    """A future date counts as no date, since it would keep the item on top and out of retention's reach."""
     return item.body.published_at is not None and item.body.published_at <= item.first_seen_at
 
 
-def _order(item: Item, rank: int) -> str:
+def _order_key(item: Item, rank: int) -> str:
     at = item.body.published_at if _is_dated(item) else item.first_seen_at
     return f"{sortable(at or 0)}{max(_LAST_RANK - rank, 0):06d}{item.id}"
 

@@ -24,7 +24,7 @@ from source_monitor.domain.settings import DUE_SLACK_SECONDS
 from source_monitor.domain.source import Lease
 from source_monitor.domain.times import DAY, Instant
 
-# The bucket keeps an import's rows for 30 days.
+# The bucket keeps an import's rows for 30 days, so the job must expire before they do.
 _ENDED_JOBS_KEPT_SECONDS = 29 * DAY
 _JOB = Codec(Job)
 
@@ -44,7 +44,7 @@ class JobRow(LeasedRow):
 
     id = UnicodeAttribute(hash_key=True)
     job = UnicodeAttribute(attr_name="j")
-    # Changes whenever the job is asked for, so that a worker cannot finish over a newer request.
+    # This token changes each time the job is requested, so that a worker cannot overwrite a newer request.
     request = UnicodeAttribute(attr_name="rq")
     attempts = NumberAttribute(attr_name="at", null=True)
     lane = UnicodeAttribute(attr_name="ln")
@@ -81,7 +81,7 @@ class JobStore:
         JobRow.change((job.id,), actions)
 
     def ensure(self, job: Job) -> None:
-        """Creates the job unless it is there."""
+        """Creates the job unless one with its id exists."""
         with suppress(ConditionFailedError):
             conditionally(lambda: job_row(job, job.requested_at).save(JobRow.id.does_not_exist()))
 
@@ -105,16 +105,16 @@ class JobStore:
         return None
 
     def checkpoint(self, claimed: ClaimedJob, job: Job) -> bool:
-        return _saved(claimed, job, [])
+        return _save_if_still_claimed(claimed, job, [])
 
     def release(self, claimed: ClaimedJob, job: Job, due_at: Instant | None, now: Instant) -> bool:
-        """With no due time the job has ended for good."""
+        """Saves the job and gives up its lease. With no `due_at`, the job has ended for good and will expire."""
         expires_at = math.ceil(now + _ENDED_JOBS_KEPT_SECONDS) if due_at is None else None
         actions = [*JobRow.releasing(), assigning(JobRow.due_at, due_at), assigning(JobRow.expires_at, expires_at)]
-        return _saved(claimed, job, actions)
+        return _save_if_still_claimed(claimed, job, actions)
 
     def reread(self, claimed: ClaimedJob) -> ClaimedJob | None:
-        """After a save was refused: the newer request, unless the lease is gone."""
+        """Reads the job again after a refused save. Returns its newer request, or None if the lease is lost."""
         row = JobRow.find(claimed.job.id)
         if row is None or row.lease_token != claimed.lease.token:
             return None
@@ -130,7 +130,8 @@ def job_row(job: Job, due_at: Instant) -> JobRow:
     )
 
 
-def _saved(claimed: ClaimedJob, job: Job, actions: list[Action]) -> bool:
+def _save_if_still_claimed(claimed: ClaimedJob, job: Job, actions: list[Action]) -> bool:
+    """Returns False, and saves nothing, if the lease was lost or the job was requested again meanwhile."""
     actions += [JobRow.job.set(_JOB.encode(replace(job, attempts=0))), JobRow.attempts.set(job.attempts)]
     with suppress(ConditionFailedError):
         JobRow.change((job.id,), actions, JobRow.held_by(claimed.lease) & (JobRow.request == claimed.request))

@@ -1,4 +1,4 @@
-"""Log entries: by source, and the failures and notices of all sources through a sparse index."""
+"""Stores log entries by source. A sparse index lists the failures and notices of all sources."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from source_monitor.domain.times import DAY, Instant, sortable
 _FAILURE_SHARDS = 4
 # Notices have a partition of their own, so that an outage's failures cannot bury them.
 _NOTICES = "notice"
-_FILTERED_PAGE = 500
+_FILTERED_PAGE_ROWS = 500
 _DELETED_AT_ONCE = 1000
 _END_OF_TIME = 1e12
 
@@ -81,7 +81,7 @@ class LogStore:
     def of_source(
         self, source_id: str, kind: LogKind | None, category: Category | None, before: str | None, limit: int
     ) -> Page[LogEntry]:
-        size = _FILTERED_PAGE if category or kind in (LogKind.NOTICE, LogKind.HEALTH_CHECK) else limit + 1
+        size = _FILTERED_PAGE_ROWS if category or kind in (LogKind.NOTICE, LogKind.HEALTH_CHECK) else limit + 1
         queries = [
             LogRow.query(
                 _partition(source_id, each),
@@ -92,7 +92,7 @@ class LogStore:
             )
             for each in ([kind] if kind else [LogKind.FETCH, LogKind.SCRAPE])
         ]
-        page = _page(merged(queries, lambda row: row.id), kind, category, limit)
+        page = _filtered_page(merged(queries, lambda row: row.id), kind, category, limit)
         return Page([_ENTRY.decode(row.entry) for row in page.rows], page.next_key)
 
     def notable(
@@ -100,28 +100,28 @@ class LogStore:
     ) -> Page[LogEntry]:
         notices = [_NOTICES] if kind in (None, LogKind.NOTICE) and not category else []
         failures = [f"failure#{shard}" for shard in range(_FAILURE_SHARDS) if kind is not LogKind.NOTICE]
-        size = _FILTERED_PAGE if failures and (kind or category) else limit + 1
+        size = _FILTERED_PAGE_ROWS if failures and (kind or category) else limit + 1
         queries = [
             LogRow.notable.query(partition, LogRow.id < (before or "~"), scan_index_forward=False, page_size=size)
             for partition in notices + failures
         ]
-        page = _page(merged(queries, lambda row: row.id), kind, category, limit)
+        page = _filtered_page(merged(queries, lambda row: row.id), kind, category, limit)
         rows = sorted(LogRow.find_all((row.partition, row.id) for row in page.rows), key=lambda row: row.id)
         return Page([_ENTRY.decode(row.entry) for row in reversed(rows)], page.next_key)
 
     def has_expired(self, source_id: str, now: Instant) -> bool:
-        return bool(self._expired(source_id, now, 1))
+        return bool(self._expired_rows(source_id, now, 1))
 
     def delete_expired(self, source_id: str, now: Instant) -> int:
         """Deletes some of the entries that are past their retention at `now`, and says how many."""
-        rows = self._expired(source_id, now, _DELETED_AT_ONCE)
+        rows = self._expired_rows(source_id, now, _DELETED_AT_ONCE)
         LogRow.delete_all(rows)
         return len(rows)
 
     def delete_some(self, source_id: str) -> int:
         return self.delete_expired(source_id, _END_OF_TIME)
 
-    def _expired(self, source_id: str, now: Instant, limit: int) -> list[LogRow]:
+    def _expired_rows(self, source_id: str, now: Instant, limit: int) -> list[LogRow]:
         return [
             row
             for kind in (LogKind.FETCH, LogKind.SCRAPE)
@@ -141,11 +141,11 @@ class LogStore:
 
 
 def _partition(source_id: str, kind: LogKind) -> str:
-    """Scrapes are kept for a shorter time, so they lie apart and either kind expires from one end."""
+    """Scrape entries have their own retention, so they get their own partition, in which the oldest expire first."""
     return f"{source_id}#scrape" if kind is LogKind.SCRAPE else source_id
 
 
-def _page(rows: Iterator[LogRow], kind: LogKind | None, category: Category | None, limit: int) -> Page[LogRow]:
+def _filtered_page(rows: Iterator[LogRow], kind: LogKind | None, category: Category | None, limit: int) -> Page[LogRow]:
     return page_of(
         rows, lambda row: row.id, limit, lambda row: kind in (None, row.kind) and category in (None, row.category)
     )

@@ -1,6 +1,6 @@
-"""Where things are in the bucket. All of a source's objects share a prefix, and so do an item's."""
+"""The keys of objects in the bucket. All of a source's objects share a prefix, and so do an item's."""
 
-# Past this, one PUT to S3 costs less than the write units of a larger row.
+# Larger data goes to the bucket, because one PUT to S3 then costs less than the row's write units.
 INLINE_BYTES = 12 * 1024
 
 

@@ -24,8 +24,9 @@ from source_monitor.domain.times import Instant
 STORAGE_ERRORS = (PynamoDBException,)
 
 _CONFLICT_WAITS_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8)
-# The first is a single write's; the others are reasons for a cancelled transaction, which the SDK never repeats.
-_PASSING_CODES = {
+# These errors pass, so the write is retried. The first comes from a single write; the others are reasons for a
+# cancelled transaction, which the SDK never retries.
+_TRANSIENT_CODES = {
     "TransactionConflictException",
     "TransactionConflict",
     "ThrottlingError",
@@ -47,13 +48,16 @@ class Row(Model):
 
     @classmethod
     def bind(cls, table_name: str, client: Any) -> None:
-        """pynamodb would make a client for each model, with no lock, and with timeouts that outlast a lease."""
+        """Sets the table and a shared client.
+
+        The clients that pynamodb makes have no lock, and timeouts that outlast a lease.
+        """
         cls.Meta.table_name = table_name
         cls._get_connection().connection._client = client
 
     @classmethod
     def from_raw_data(cls, data: dict[str, Any]) -> Self:
-        """Every row that is read comes through here. One from an index has no version."""
+        """Refuses a row of a newer format. Every read passes through here, but a row from an index has no version."""
         if "v" in data:
             require_known_version(int(data["v"]["N"]), f"A row of the table {cls.Meta.table_name}")
         return super().from_raw_data(data)
@@ -67,7 +71,10 @@ class Row(Model):
 
     @classmethod
     def find_all(cls, keys: Iterable[tuple[str, ...]], *, consistent: bool = True) -> list[Self]:
-        """Those that exist, in no order. pynamodb's `batch_get` asks again for throttled keys at once, and for ever."""
+        """Returns the rows that exist, in no order.
+
+        This avoids pynamodb's `batch_get`, which retries throttled keys without a pause or a limit.
+        """
         model: type[Model] = cls
         names = [key.attr_name for key in (model._hash_key_attribute(), model._range_key_attribute()) if key]
         rows: list[Self] = []
@@ -84,7 +91,7 @@ class Row(Model):
     def change(
         cls, key: tuple[str, ...], actions: list[Action], condition: Condition | None = None, returning: str = "NONE"
     ) -> Self | None:
-        """Unlike `update`, this can return the row as it was (ALL_OLD), or nothing at all."""
+        """Updates a row by its key. Unlike `update`, this can return the row as it was (ALL_OLD), or nothing."""
         hash_key, range_key = (*key, None)[:2]
         answer = conditionally(
             lambda: cls._get_connection().update_item(
@@ -95,7 +102,7 @@ class Row(Model):
 
     @classmethod
     def put_once(cls, rows: Sequence[Self]) -> list[int]:
-        """One try at up to 25 rows. Returns the indexes of those that were not written."""
+        """Tries once to write up to 25 rows, and returns the indexes of those that were not written."""
         items = [row.serialize() for row in rows]
         left = cls._unprocessed(cls._get_connection().batch_write_item(put_items=items))
         keys = [_key_of(cls.from_raw_data(request["PutRequest"]["Item"])) for request in left]
@@ -141,20 +148,26 @@ class LeasedRow(Row):
 
 
 def assigning(attribute: Attribute[_Value], value: _Value | None) -> Action:
-    """pynamodb would store None as NULL, which takes room and is no valid key of an index."""
+    """Sets the attribute, or removes it for None.
+
+    Otherwise pynamodb would store NULL, which takes room and is not a valid key of an index.
+    """
     return attribute.remove() if value is None else attribute.set(value)
 
 
 def conditionally(write: Callable[[], _Result]) -> _Result:
-    """Raises ConditionFailedError. A write that met a running transaction, which the SDK gives up on, is repeated."""
+    """Runs a write, and raises ConditionFailedError if its condition is unmet.
+
+    The SDK gives up on a write that meets a running transaction, so such a write is retried here.
+    """
     for wait in _CONFLICT_WAITS_SECONDS:
         try:
-            return _once(write)
+            return _write_once(write)
         except PynamoDBException as error:
-            if not _codes(error) & _PASSING_CODES:
+            if not _error_codes(error) & _TRANSIENT_CODES:
                 raise
         time.sleep(wait * (1 + random.random()))
-    return _once(write)
+    return _write_once(write)
 
 
 def transact(row_type: type[Row], fill: Callable[[TransactWrite], None]) -> None:
@@ -170,7 +183,7 @@ def shard_of(source_id: str, shards: int) -> int:
 
 
 def merged(queries: Iterable[Iterable[_Value]], key: Callable[[_Value], str]) -> Iterator[_Value]:
-    """Several partitions read newest first, as one."""
+    """Merges queries that are each newest first into one stream, newest first."""
     return heapq.merge(*queries, key=key, reverse=True)
 
 
@@ -192,16 +205,16 @@ def _key_of(row: Model) -> Any:
     return row._get_keys()
 
 
-def _once(write: Callable[[], _Result]) -> _Result:
+def _write_once(write: Callable[[], _Result]) -> _Result:
     try:
         return write()
     except PynamoDBException as error:
-        if _codes(error) & {"ConditionalCheckFailedException", "ConditionalCheckFailed"}:
+        if _error_codes(error) & {"ConditionalCheckFailedException", "ConditionalCheckFailed"}:
             raise ConditionFailedError from None
         raise
 
 
-def _codes(error: PynamoDBException) -> set[str]:
+def _error_codes(error: PynamoDBException) -> set[str]:
     # A timeout has no reply, and pynamodb's `cause_response_code` raises for it.
     if not isinstance(error.cause, ClientError):
         return set()

@@ -9,10 +9,10 @@ from source_monitor.adapters.storage.format_version import FORMAT_VERSION, requi
 from source_monitor.adapters.storage.item_row import ItemRow
 from source_monitor.domain.seen import Journal, Mark, Seen
 
-# No item id starts with this sign, so one query reads both rows.
+# No item id starts with this prefix, so one query reads the record and the journal and no item.
 _PREFIX = "#"
 _SEEN, _JOURNAL = "seen", "journal"
-# Format version, generation, and how many of the marks belong to the first of two lists.
+# The header holds the format version, the generation, and the length of the first of two lists of marks.
 _HEAD = struct.Struct(">BII")
 _MARK = struct.Struct("8s" * len(Mark._fields))
 
@@ -22,7 +22,7 @@ class SeenStore:
         self._bucket = bucket
 
     def load(self, source_id: str) -> tuple[Seen, Journal | None]:
-        """A journal is returned only if the record was not saved after it."""
+        """Returns the record, and the journal too if its worker stopped before saving the record."""
         found = ItemRow.query(source_id, ItemRow.id.startswith(_PREFIX), consistent_read=True)
         rows = {row.id.removeprefix(_PREFIX): row for row in found}
         seen = Seen(*self._read(rows[_SEEN], _SEEN)) if _SEEN in rows else Seen()
@@ -46,7 +46,7 @@ class SeenStore:
     def _read(self, row: ItemRow, name: str) -> tuple[int, tuple[Mark, ...], tuple[Mark, ...]]:
         data = row.body or self._bucket.get(object_keys.of_source(row.source_id, name))
         if data is None:
-            # The object was removed by hand. Item ids follow from the entries, so nothing is doubled.
+            # The object was removed by hand. Item ids follow from the entries, so an empty record duplicates no item.
             return int(row.generation), (), ()
         version, generation, split = _HEAD.unpack_from(data)
         require_known_version(version, f"The record of entries seen of source {row.source_id}")

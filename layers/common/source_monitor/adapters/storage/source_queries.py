@@ -18,14 +18,14 @@ _KEYS_PER_READ = 100
 
 class SourceQueries:
     def due_by(self, horizon: Instant) -> Iterator[DueSource]:
-        """Oldest first, and read only as far as the caller goes."""
+        """Yields the due sources, most overdue first, and reads the index only as far as the caller iterates."""
         return heapq.merge(*(_due_in(shard, horizon) for shard in range(DUE_SHARDS)))
 
     def matching(self, wanted: SourceFilter, after: str | None, limit: int) -> Page[Source]:
         if wanted.excludes_healthy:
-            rows = _troubled(wanted, after)
+            rows = _query_troubled(wanted, after)
         else:
-            rows = _all(after, limit + 1 if wanted == SourceFilter() else _FILTERED_PAGE)
+            rows = _scan_all(after, limit + 1 if wanted == SourceFilter() else _FILTERED_PAGE)
         page = page_of(rows, lambda row: row[0], limit, lambda row: row[1] is not None and wanted.passes(row[1]))
         return Page([source for _, source in page.rows if source], page.next_key)
 
@@ -43,13 +43,13 @@ def _due_in(shard: int, horizon: Instant) -> Iterator[DueSource]:
         yield DueSource(row.due_at, row.id, row.domain, row.planned_at, has_slot, bool(row.forced), bool(row.alone))
 
 
-def _all(after: str | None, page_size: int) -> Iterator[tuple[str, Source | None]]:
+def _scan_all(after: str | None, page_size: int) -> Iterator[tuple[str, Source | None]]:
     start = {"id": {"S": after}} if after else None
     for row in SourceRow.scan(last_evaluated_key=start, page_size=page_size, consistent_read=True):
         yield row.id, source_of(row)
 
 
-def _troubled(wanted: SourceFilter, after: str | None) -> Iterator[tuple[str, Source | None]]:
+def _query_troubled(wanted: SourceFilter, after: str | None) -> Iterator[tuple[str, Source | None]]:
     prefix = wanted.health_status or ""
     low, high = max(f"{prefix}#", f"{after or ''}!"), f"{prefix}~"
     if low > high:

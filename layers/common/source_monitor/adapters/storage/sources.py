@@ -47,8 +47,11 @@ class SourceStore:
         return False
 
     def claim(self, source_id: str, lease: Lease, now: Instant) -> Source | None:
-        """Returns the source as it was, so a lease on it other than this one has run out."""
-        # The SDK repeats a write whose reply was lost, and then finds the lease that it has just taken.
+        """Takes the lease on a due source, and returns the source as it was before.
+
+        If the result carries another lease, that lease ran out before its worker committed.
+        """
+        # When a reply is lost the SDK repeats the write, so finding our own lease also counts as success.
         free = SourceRow.unleased(now) | SourceRow.held_by(lease)
         due = SourceRow.due_at <= now + DUE_SLACK_SECONDS
         with suppress(ConditionFailedError):
@@ -62,7 +65,7 @@ class SourceStore:
         moved = _url_key(after.config.feed_url) != _url_key(before.config.feed_url)
         if moved:
             after = replace(after, domain=domain_of(after.config.feed_url))
-        actions, condition = changes(before, after), _unchanged(before)
+        actions, condition = changes(before, after), _has_same_revision(before)
         if release:
             after = replace(after, lease=None)
             actions, condition = actions + SourceRow.releasing(), condition & SourceRow.held_by(release)
@@ -87,7 +90,7 @@ class SourceStore:
         return None
 
     def force(self, source_id: str, schedule: Schedule, now: Instant) -> Source | None:
-        # A repeat must not take back the `full` of a request that is still queued.
+        # Empty values are skipped, so that a second request cannot clear the `full` of one that is still queued.
         values = {name: value for name, value in schedule_values(schedule).items() if value is not None}
         actions = [*setting(values), SourceRow.revision.add(1)]
         with suppress(ConditionFailedError):
@@ -106,7 +109,7 @@ class SourceStore:
 
     def delete(self, source: Source, purge: Job) -> bool:
         def fill(transaction: TransactWrite) -> None:
-            transaction.delete(SourceRow(source.id), _unchanged(source))
+            transaction.delete(SourceRow(source.id), _has_same_revision(source))
             transaction.delete(ControlRow(_url_key(source.config.feed_url), ONLY))
             transaction.save(job_row(purge, purge.requested_at))
 
@@ -116,7 +119,7 @@ class SourceStore:
         return False
 
 
-def _unchanged(source: Source) -> Condition:
+def _has_same_revision(source: Source) -> Condition:
     return SourceRow.revision == source.revision
 
 

@@ -1,4 +1,4 @@
-"""The two rows that describe the whole stack: the scheduler's memory, and the totals."""
+"""Stores the two rows that describe the whole stack: the scheduler's sweep, and the totals of sources."""
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.control_row import ONLY, ControlRow

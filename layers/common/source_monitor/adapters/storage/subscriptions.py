@@ -39,7 +39,7 @@ class SubscriptionStore:
         return None
 
     def advance(self, subscription_id: str, lease: Lease, delivery: Delivery) -> bool:
-        """False if the subscription was deleted or rewound meanwhile."""
+        """Saves the delivery's progress. Returns False if the subscription was deleted or rewound meanwhile."""
         with suppress(ConditionFailedError):
             actions = [ControlRow.state.set(_DELIVERY.encode(delivery))]
             ControlRow.change((_PARTITION, subscription_id), [*actions], ControlRow.held_by(lease))
@@ -51,7 +51,7 @@ class SubscriptionStore:
             ControlRow.change((_PARTITION, subscription_id), ControlRow.releasing(), ControlRow.held_by(lease))
 
     def rewind(self, subscription_id: str, delivery: Delivery) -> None:
-        """Takes the lease away, so that a delivery under way cannot move the cursor on again."""
+        """Moves the cursor back and revokes the lease, so that a running delivery cannot undo the move."""
         actions = [ControlRow.state.set(_DELIVERY.encode(delivery)), *ControlRow.releasing()]
         with suppress(ConditionFailedError):
             ControlRow.change((_PARTITION, subscription_id), actions, ControlRow.key.exists())

@@ -18,5 +18,6 @@ def bind_tables(clients: Clients, resources: Resources, settings: Settings) -> N
     JobRow.bind(resources.jobs_table, client)
     ControlRow.bind(resources.control_table, client)
     EventRow.bind(resources.events_table, client)
+    # A write to the event log must end within half the settle time, or a reader could pass its position.
     brief = clients.of("dynamodb", single_try_seconds=settings.event_settle_seconds * 0.45)
     EventWriteRow.bind(resources.events_table, brief)

@@ -1,4 +1,4 @@
-"""The items that wait for a source's scrape job or image job."""
+"""Stores tasks: the items that wait for a source's scrape job or image job."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +14,7 @@ _DELETED_AT_ONCE = 1000
 
 
 class TaskList:
-    """Kept in the order of `not_before`, so that those that wait for a retry are never read past."""
+    """Tasks are sorted by `not_before`, so those that wait for a retry come after those that are due."""
 
     def __init__(self, kind: JobKind, source_id: str) -> None:
         self._partition = f"{kind}#{source_id}"
@@ -26,7 +26,7 @@ class TaskList:
         return [_TASK.decode(row.value) for row in ControlRow.query(self._partition, limit=limit, consistent_read=True)]
 
     def remove(self, task: Task) -> None:
-        """Leaves the row if it was written anew meanwhile."""
+        """Deletes the task, unless its row was written again meanwhile."""
         with suppress(ConditionFailedError):
             conditionally(
                 lambda: ControlRow(self._partition, _key(task)).delete(ControlRow.value == _TASK.encode(task))

@@ -29,7 +29,7 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 
 
 def is_public(address: str) -> bool:
-    """An IPv6 address that stands for an IPv4 one is judged as that."""
+    """An IPv6 address that embeds an IPv4 address is judged by the embedded one."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         embedded = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour

@@ -1,4 +1,4 @@
-"""A body, inflated piece by piece under a cap, and kept on disk if it is large."""
+"""Reads a response's body: decompresses it piece by piece under a size limit, and spools a large one to disk."""
 
 import hashlib
 import zlib
@@ -22,7 +22,7 @@ _PIECE_BYTES = 64 * 1024
 _IN_MEMORY_BYTES = 256 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
-# A misconfigured pair of servers compresses twice; nothing honest does so more often.
+# Two misconfigured servers in a row may compress a body twice. More layers than that are refused.
 _MAX_ENCODINGS = 2
 
 
@@ -33,7 +33,7 @@ class Body(NamedTuple):
 
 
 class BodyReader:
-    """Inflates by itself, because urllib3 does not tell when a compressed stream ends early."""
+    """Decompresses the body itself, because urllib3 does not report a compressed stream that ends early."""
 
     def __init__(self, answer: HTTPResponse, deadline: Deadline) -> None:
         self._answer = answer
@@ -43,10 +43,10 @@ class BodyReader:
     def read(self, settings: Settings, size_limit: str) -> Body:
         limit: int = getattr(settings, size_limit)
         too_large = f"The body is larger than the limit of {limit:,} bytes ({variable_name(size_limit)})."
-        pieces = self._received()
+        pieces = self._receive_pieces()
         encodings = self._encodings()
         for encoding in reversed(encodings):
-            pieces = self._inflated(pieces, encoding)
+            pieces = self._inflate(pieces, encoding)
         if not encodings and (self._answer.length_remaining or 0) > limit:
             raise self._refusal(Cause.TOO_LARGE, too_large)
         digest = hashlib.sha256()
@@ -71,7 +71,7 @@ class BodyReader:
             raise self._refusal(Cause.BAD_RESPONSE, "The body is compressed in a way that was not asked for.")
         return encodings
 
-    def _received(self) -> Iterator[bytes]:
+    def _receive_pieces(self) -> Iterator[bytes]:
         try:
             while piece := self._answer.read1(_PIECE_BYTES, decode_content=False):
                 yield piece
@@ -79,19 +79,19 @@ class BodyReader:
             self._check_deadline()
             self._complete = False
 
-    def _inflated(self, pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    def _inflate(self, pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         start = _at_least_two_bytes(b"", pieces)
         if encoding != "deflate" and not start.startswith(_GZIP_MAGIC):
             yield from filter(None, chain([start], pieces))  # Labelled as compressed, but sent plain.
             return
         # A gzip file may have several members. Anything else after the end is padding or a stray message.
         while start:
-            rest = yield from self._member(start, pieces)
+            rest = yield from self._inflate_member(start, pieces)
             start = _at_least_two_bytes(rest, pieces)
             if not start.startswith(_GZIP_MAGIC):
                 return
 
-    def _member(self, data: bytes, pieces: Iterator[bytes]) -> Generator[bytes, None, bytes]:
+    def _inflate_member(self, data: bytes, pieces: Iterator[bytes]) -> Generator[bytes, None, bytes]:
         """Yields one compressed stream's content, and returns the bytes that came after it."""
         inflater = zlib.decompressobj(_window_of(data))
         while not inflater.eof:

@@ -27,7 +27,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 
 class Visit:
-    """Requests that share one deadline and one jar of cookies. For one thread."""
+    """Requests that share one deadline and one cookie jar. A visit is not thread-safe."""
 
     def __init__(self, settings: Settings, tls: SharedTls, deadline: Deadline) -> None:
         self._settings = settings
@@ -48,17 +48,17 @@ class Visit:
         url = _first_url(request)
         redirects: list[Redirect] = []
         while True:
-            with self._hop(request, url) as answer:
+            with self._send_one_hop(request, url) as answer:
                 headers = incoming(answer)
                 if request.body is not None or answer.status not in _REDIRECTS or not headers.get("location"):
                     body = BodyReader(answer, self._deadline).read(self._settings, request.size_limit)
                     final_url = url if redirects else _without_userinfo(request.url)
                     return Response(answer.status, headers, final_url, tuple(redirects), *body)
             # A redirect's body is never read.
-            redirects.append(self._redirect(url, answer.status, headers["location"], len(redirects)))
+            redirects.append(self._checked_redirect(url, answer.status, headers["location"], len(redirects)))
             url = redirects[-1].target
 
-    def _redirect(self, url: str, status: int, location: str, followed: int) -> Redirect:
+    def _checked_redirect(self, url: str, status: int, location: str, followed: int) -> Redirect:
         if followed >= self._settings.max_redirects:
             limit = f"{self._settings.max_redirects} ({variable_name('max_redirects')})"
             message = f"There were more redirects than the limit of {limit}."
@@ -70,7 +70,7 @@ class Visit:
             raise UnexpectedResponseError(Cause.BAD_REDIRECT, message, http_status=status) from None
 
     @contextmanager
-    def _hop(self, request: Request, url: str) -> Iterator[HTTPResponse]:
+    def _send_one_hop(self, request: Request, url: str) -> Iterator[HTTPResponse]:
         if not self.seconds_left:
             raise self._deadline.missed()
         target = origin_of(url)
@@ -98,7 +98,7 @@ class Visit:
 
 
 class WebClient:
-    """Make one for the process; threads may share it."""
+    """A process needs only one client, which its threads may share."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -1,4 +1,4 @@
-"""One limit on time for all the steps of a visit."""
+"""One time limit that covers a request's look-up, connection, redirects and body together."""
 
 import time
 
@@ -18,7 +18,10 @@ class Deadline:
         return max(self._end - time.monotonic(), 0.0)
 
     def timeout(self) -> float:
-        """For the next blocking call. Past the deadline it raises, since a timeout of zero means non-blocking."""
+        """Returns the timeout for the next blocking call.
+
+        Past the deadline this raises, since a timeout of zero would make the socket non-blocking.
+        """
         if seconds := self.seconds_left:
             return seconds
         raise TimeoutError

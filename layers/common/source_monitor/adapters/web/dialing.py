@@ -1,4 +1,4 @@
-"""From a host name to a connected socket. The address that is checked is the one connected to."""
+"""Resolves a host and connects to the very address that was checked, so DNS cannot swap in a private one."""
 
 import socket
 import threading
@@ -25,13 +25,16 @@ class Dialer:
         addresses = self._resolve(target.host)
         allowed = [address for address in addresses if self._settings.allow_private_networks or is_public(address)]
         if not allowed:
-            raise _private_address(target.host)
+            raise _private_address_error(target.host)
         return self._connect(target, allowed)
 
     def open_proxy(self, proxy: Origin, target: Origin) -> TimedSocket:
-        """The operator chose the proxy, so it may be private. It picks the target's address, so none of those may."""
+        """Connects to the proxy, which may be private because the operator chose it.
+
+        The proxy may pick any of the target's addresses, so all of those must be public.
+        """
         if not self._settings.allow_private_networks and not all(map(is_public, self._resolve(target.host))):
-            raise _private_address(target.host)
+            raise _private_address_error(target.host)
         try:
             return self._connect(proxy, self._resolve(proxy.host))
         except FetchError as error:
@@ -50,7 +53,7 @@ class Dialer:
             raise FetchTimeoutError(Cause.DNS, message) from None
         if not addresses:
             raise FetchConnectionError(Cause.DNS, f"No address was found for the host name {host}.")
-        # IPv4 first, since Lambda has no route for IPv6.
+        # IPv4 addresses are tried first, since Lambda has no route for IPv6.
         return sorted(dict.fromkeys(addresses), key=lambda address: ":" in address)
 
     def _connect(self, origin: Origin, addresses: list[str]) -> TimedSocket:
@@ -62,12 +65,12 @@ class Dialer:
                 break
             try:
                 # A silent address may take only half of the time, so that the next has its turn.
-                return self._attempt(address, origin.port, seconds / 2 if following else seconds)
+                return self._connect_to_address(address, origin.port, seconds / 2 if following else seconds)
             except OSError as error:
                 errors.append(error)
-        raise self._failure(origin, errors[0] if errors else TimeoutError())
+        raise self._connection_error(origin, errors[0] if errors else TimeoutError())
 
-    def _attempt(self, address: str, port: int, seconds: float) -> TimedSocket:
+    def _connect_to_address(self, address: str, port: int, seconds: float) -> TimedSocket:
         sock = TimedSocket(socket.AF_INET6 if ":" in address else socket.AF_INET)
         sock.deadline = self._deadline
         try:
@@ -79,7 +82,7 @@ class Dialer:
             raise
         return sock
 
-    def _failure(self, origin: Origin, error: OSError) -> FetchError:
+    def _connection_error(self, origin: Origin, error: OSError) -> FetchError:
         if isinstance(error, ConnectionRefusedError):
             return FetchConnectionError(Cause.REFUSED, f"{origin.host} refused the connection on port {origin.port}.")
         if isinstance(error, ConnectionError):
@@ -99,7 +102,7 @@ def _look_up(host: str, found: Future[list[str]]) -> None:
         found.set_result([])
 
 
-def _private_address(host: str) -> FetchError:
+def _private_address_error(host: str) -> FetchError:
     setting = variable_name("allow_private_networks")
     message = f"{host} is not on the public internet, and is refused unless {setting} is true."
     return FetchConnectionError(Cause.PRIVATE_ADDRESS, message)

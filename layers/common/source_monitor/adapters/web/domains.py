@@ -1,4 +1,4 @@
-"""The key under which requests share one budget of politeness."""
+"""Finds a URL's domain. Requests to the same domain share one politeness budget."""
 
 import socket
 from contextlib import suppress
@@ -16,13 +16,13 @@ def domain_of(url: str) -> str:
         host = origin_of(url).host
     except ValueError:
         return ""
-    return _address(host) or _suffixes().privatesuffix(host) or host
+    return _normalised_ip(host) or _suffixes().privatesuffix(host) or host
 
 
-def _address(host: str) -> str | None:
+def _normalised_ip(host: str) -> str | None:
     with suppress(OSError, ValueError):
         if ":" not in host:
-            # Reads 0x7f.1 and 2130706433 as the resolver does.
+            # inet_aton reads spellings such as 0x7f.1 and 2130706433 as the resolver does.
             return socket.inet_ntoa(socket.inet_aton(host))
         address = IPv6Address(host.partition("%")[0])
         return str(address.ipv4_mapped or address)
@@ -31,5 +31,5 @@ def _address(host: str) -> str | None:
 
 @cache
 def _suffixes() -> PublicSuffixList:
-    # Without the private section, all the blogs of one hosting service are one domain, as they are one publisher.
+    # The list's private section is left out, so all the blogs of one hosting service share a budget.
     return PublicSuffixList(only_icann=True)

@@ -1,4 +1,4 @@
-"""What the libraries raise in an exchange, told as a cause and a sentence. Their own texts quote URLs and headers."""
+"""Turns the HTTP libraries' errors into FetchErrors. Their own messages are dropped, as they quote URLs and headers."""
 
 import http.client
 import re
@@ -14,7 +14,7 @@ from source_monitor.domain.errors import FetchConnectionError, FetchError, Unexp
 # Every error of requests is an OSError.
 EXCHANGE_ERRORS = (OSError, ValueError, http.client.HTTPException, urllib3.exceptions.HTTPError)
 
-# By OpenSSL's X509_V_ERR codes.
+# The keys are OpenSSL's X509_V_ERR codes.
 _CERTIFICATE_FAULTS = {
     9: "is not valid yet",
     10: "has expired",
@@ -30,7 +30,7 @@ _TUNNEL_REFUSAL = re.compile(r"Tunnel connection failed: (\d{3})")
 def fault_of(error: BaseException, host: str, deadline: Deadline) -> FetchError:
     if not deadline.seconds_left:
         return deadline.missed()
-    *wrappers, root = _chain(error)
+    *wrappers, root = _unwrap(error)
     if tunnel := _TUNNEL_REFUSAL.match(str(root)):
         return proxy_refusal(int(tunnel[1]), host)
     if isinstance(root, ssl.SSLError):
@@ -50,12 +50,12 @@ def proxy_refusal(status: int, host: str) -> FetchError:
     return FetchConnectionError(Cause.PROXY, f"The proxy did not connect to {host} (HTTP {status}).")
 
 
-def _chain(error: BaseException) -> Iterator[BaseException]:
-    """From the outside in. Both libraries pass what they wrap as an argument, or as `reason`."""
+def _unwrap(error: BaseException) -> Iterator[BaseException]:
+    """Yields the error and those it wraps, which requests and urllib3 keep as an argument or as `reason`."""
     yield error
     for inner in (*error.args, getattr(error, "reason", None)):
         if isinstance(inner, BaseException):
-            yield from _chain(inner)
+            yield from _unwrap(inner)
             return
 
 

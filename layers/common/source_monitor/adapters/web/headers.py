@@ -1,4 +1,4 @@
-"""The headers of one hop: which are sent, and how those received are kept."""
+"""Builds the headers of one hop (a request, or a redirect of it), and tidies the headers of its response."""
 
 import re
 import urllib.request
@@ -21,17 +21,19 @@ _DEFAULTS = {
     "Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/rdf+xml, "
     "application/xml;q=0.9, text/xml;q=0.9, application/json;q=0.9, */*;q=0.8",
 }
-# How a message travels is the client's business, whatever a caller asks for.
+# The client must be able to read the response, so a caller cannot override these headers.
 _FIXED = {"Accept-Encoding": ACCEPT_ENCODING, "Connection": "close"}
 _FRAMING = frozenset({"content-length", "transfer-encoding"})
-# A repeat of one of these is a server's slip, and joining the values would spoil both.
-_SINGLE = frozenset({"age", "content-type", "date", "etag", "expires", "last-modified", "location", "retry-after"})
+# A server repeats these headers only by mistake. Joining the values would spoil them, so the first is kept.
+_SINGLE_VALUED = frozenset(
+    {"age", "content-type", "date", "etag", "expires", "last-modified", "location", "retry-after"}
+)
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _BREAKS = re.compile("[\r\n\0]")
 
 
 def outgoing(request: Request, url: str, cookies: CookieJar) -> dict[str, bytes]:
-    """For the hop to `url`, which is the request's own or one that a redirect named."""
+    """Returns the headers to send to `url`. Credentials go only to the origin of the request's own URL."""
     headers = CaseInsensitiveDict({**_DEFAULTS})
     headers.update(request.headers)
     if origin_of(url) == origin_of(request.url):
@@ -47,7 +49,7 @@ def outgoing(request: Request, url: str, cookies: CookieJar) -> dict[str, bytes]
 
 def incoming(answer: HTTPResponse) -> Mapping[str, str]:
     headers = {name.lower(): value for name, value in answer.headers.itermerged()}
-    headers |= {name: answer.headers.getlist(name)[0] for name in _SINGLE.intersection(headers)}
+    headers |= {name: answer.headers.getlist(name)[0] for name in _SINGLE_VALUED.intersection(headers)}
     return {name: value.strip(" \t") for name, value in headers.items()}
 
 
@@ -69,7 +71,7 @@ def _merged_cookies(custom: str, earned: str) -> str:
 
 
 def basic_credentials(header: str, url: str) -> dict[str, str]:
-    """That header with the URL's user and password, if it has any."""
+    """Returns `header` with the URL's user and password as Basic credentials, or nothing if the URL has none."""
     parts = urlsplit(url)
     if not parts.username and not parts.password:
         return {}
@@ -78,6 +80,9 @@ def basic_credentials(header: str, url: str) -> dict[str, str]:
 
 
 def _wire_value(value: str) -> bytes:
-    """Latin-1 gives back the very bytes that a server sent; text beyond it can only have come from a person."""
+    """Encodes as Latin-1, which restores the bytes that a server sent.
+
+    Text outside Latin-1 can only have come from a person, and is sent as UTF-8.
+    """
     line = _BREAKS.sub(" ", value).strip(" \t")
     return line.encode("latin-1" if max(line, default="") <= "\xff" else "utf-8", errors="replace")

@@ -8,7 +8,7 @@ from source_monitor.domain.urls import origin_of
 
 
 def wire_url(url: str) -> str:
-    """All ASCII, with no user, password or fragment. Raises ValueError unless it is a whole HTTP address."""
+    """Returns the URL in ASCII, with no user, password or fragment. Raises ValueError unless it is a full HTTP URL."""
     parts, origin = urlsplit(url), origin_of(url)
     if "%" in origin.host:
         raise ValueError("an IPv6 zone names an interface of this machine")
@@ -21,5 +21,8 @@ def wire_url(url: str) -> str:
 
 
 def redirect_target(url: str, location: str) -> str:
-    """Raises ValueError unless it leads to HTTP. Bytes outside ASCII are escaped as they are, whatever the charset."""
+    """Resolves a Location header, and raises ValueError unless the result is an HTTP URL.
+
+    Bytes outside ASCII are percent-encoded unchanged, whatever their charset.
+    """
     return wire_url(urljoin(url, location.encode("latin-1").decode(errors="surrogateescape")))

@@ -1,4 +1,4 @@
-"""Sockets that keep a deadline. An ordinary timeout starts anew with each read, so a dripping server outlives it."""
+"""Sockets that keep a deadline. An ordinary timeout restarts with each read, so a slow server could outlast it."""
 
 import os
 import socket
@@ -49,11 +49,11 @@ class _TimedContext(ssl.SSLContext):
         return wrapped
 
     def set_alpn_protocols(self, alpn_protocols: Iterable[str]) -> None:
-        """urllib3 calls this for each connection, but OpenSSL forbids changing a context that other threads use."""
+        """Ignores urllib3's call for each connection, since OpenSSL forbids changing a context that is in use."""
 
 
 class SharedTls:
-    """Loading the trusted authorities costs more CPU than several requests, so it happens once and on demand."""
+    """One TLS context, made on first use, since loading the trusted authorities costs more than several requests."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -19,10 +19,10 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from source_monitor.adapters.web.headers import basic_credentials
 from source_monitor.adapters.web.sockets import SharedTls, TimedSocket
 
-# Its warnings and debug lines quote whole URLs, whose queries may hold tokens.
+# urllib3's warnings and debug lines quote whole URLs, whose queries may hold tokens.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
 
-# As in browsers. http.client alone would hold 6 MB, and skip interim answers without end.
+# Browsers have this limit too. http.client alone would accept 6 MB, and any number of interim answers.
 _MAX_HEAD_BYTES = 256 * 1024
 _INTERIM_STATUS = re.compile(rb"HTTP/\S+ 10[2-9]\b")
 _HEADER_LINE = re.compile(rb"[!-9;-~]+:|[ \t]|\r?\n")
@@ -30,17 +30,17 @@ _HEADER_LINE = re.compile(rb"[!-9;-~]+:|[ \t]|\r?\n")
 
 @contextmanager
 def exchange(request: PreparedRequest, sock: TimedSocket, tls: SharedTls, proxy: str | None) -> Iterator[HTTPResponse]:
-    """The answer, with its body unread. The connection is closed afterwards."""
+    """Yields the response with its body unread, and closes the connection afterwards."""
     with sock, closing(_Adapter(sock, tls)) as adapter:
         proxies = {"all": proxy} if proxy else {}
         with closing(adapter.send(request, stream=True, timeout=sock.deadline.timeout(), proxies=proxies)) as answer:
             yield answer.raw
 
 
-class _Head:
-    """The lines before a body, less those that mislead http.client.
+class _HeadFilter:
+    """Filters a response's status line and headers, to work around three faults of http.client.
 
-    It takes 103 Early Hints for the answer, drops every header after a malformed one, and accepts a head cut short.
+    http.client takes 103 Early Hints for the answer, drops the headers after a malformed one, and accepts a cut head.
     """
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -69,9 +69,9 @@ class _Head:
         return line
 
 
-class _Answer(http.client.HTTPResponse):
+class _FilteredResponse(http.client.HTTPResponse):
     def begin(self) -> None:
-        stream, self.fp = self.fp, _Head(self.fp)  # type: ignore[assignment]
+        stream, self.fp = self.fp, _HeadFilter(self.fp)  # type: ignore[assignment]
         try:
             super().begin()
         finally:
@@ -79,7 +79,7 @@ class _Answer(http.client.HTTPResponse):
 
 
 class _Connection(HTTPConnection):
-    response_class = _Answer
+    response_class = _FilteredResponse
 
     def __init__(self, *args: Any, opened: socket.socket, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -23,6 +23,7 @@ def is_news(event: Event) -> bool:
 
 
 def send_at(news: Sequence[LoggedEvent]) -> Instant:
+    """Returns when to send the digest: soon after its first event, or later while a domain's outage still spreads."""
     first = instant_of(news[0].position)
     times_by_domain = defaultdict(list)
     for each in news:
@@ -32,42 +33,42 @@ def send_at(news: Sequence[LoggedEvent]) -> Instant:
 
 
 def compose(events: Sequence[Event], stack_name: str) -> tuple[str, str]:
-    """The subject holds no text from a feed."""
+    """Returns the e-mail's subject and body. The subject holds no text from a feed."""
     distinct = {event.id: event for event in events}.values()
     paused = [event for event in distinct if event.type is EventType.SOURCE_AUTO_PAUSED]
     recovered = [event for event in distinct if event.type is EventType.SOURCE_RECOVERED]
     subject = f"Source Monitor: {len(paused)} auto-paused, {len(recovered)} recovered"
-    lines = [f"Stack: {stack_name}", *_section("AUTO-PAUSED", paused), *_section("RECOVERED", recovered)]
+    lines = [f"Stack: {stack_name}", *_section_lines("AUTO-PAUSED", paused), *_section_lines("RECOVERED", recovered)]
     return subject, "\n".join(lines)
 
 
-def _section(title: str, events: list[Event]) -> list[str]:
+def _section_lines(title: str, events: list[Event]) -> list[str]:
     groups = defaultdict(list)
     for event in events:
         groups[event.data["domain"], (event.data["error"] or {}).get("cause")].append(event)
     largest = sorted(groups.items(), key=lambda group: -len(group[1]))
     lines = ["", f"{title} ({len(events)})"] if events else []
     for (domain, cause), members in largest[:_GROUPS_LISTED]:
-        lines += ["", *_group(domain, cause, members)]
+        lines += ["", *_group_lines(domain, cause, members)]
     if rest := largest[_GROUPS_LISTED:]:
         lines += ["", f"And {sum(len(members) for _, members in rest)} more, in {len(rest)} smaller groups."]
     return lines
 
 
-def _group(domain: str, cause: str | None, events: list[Event]) -> list[str]:
+def _group_lines(domain: str, cause: str | None, events: list[Event]) -> list[str]:
     since = min(event.data["failing_since"] for event in events)
     sources = f"{len(events)} source{'s' * (len(events) != 1)}"
     lines = [f"{domain}: {sources}, {cause or 'reset by hand'}, failing since {since}"]
     if events[0].type is EventType.SOURCE_AUTO_PAUSED:
         error = events[0].data["error"]
-        lines += [f"  {_plain(error['message'], 300)}", f"  {error['advice']}"]
+        lines += [f"  {_safe_line(error['message'], 300)}", f"  {error['advice']}"]
     for event in events[:_SOURCES_LISTED]:
-        name, url = _plain(event.data["source_name"], 80), clip(without_secrets(event.data["feed_url"]), 150)
+        name, url = _safe_line(event.data["source_name"], 80), clip(without_secrets(event.data["feed_url"]), 150)
         lines.append(f"  - {name}  {url}  (id {event.source_id})")
     if len(events) > _SOURCES_LISTED:
         lines.append(f"  and {len(events) - _SOURCES_LISTED} more: source-monitor list --domain {domain}")
     return lines
 
 
-def _plain(text: str, max_bytes: int) -> str:
+def _safe_line(text: str, max_bytes: int) -> str:
     return clip(without_queries(" ".join(text.split())), max_bytes)

@@ -14,7 +14,7 @@ from source_monitor.domain.text import clip
 from source_monitor.domain.times import HOUR, MINUTE, Instant, after
 
 BATCH_EVENTS = 100
-# Leaves room below 256 KB for a webhook's envelope, and for what EventBridge adds to each entry.
+# This leaves room below 256 KB for a webhook's envelope, and for what EventBridge adds to each entry.
 BATCH_BYTES = 250_000
 SECRET_PREFIX = "whsec_"
 QUICK_RETRY_SECONDS = (5.0, 15.0)
@@ -42,7 +42,7 @@ def webhook_body(events: Sequence[Event]) -> bytes:
 
 
 def signed_headers(secret: str, batch_id: str, body: bytes, now: Instant) -> dict[str, str]:
-    """As Standard Webhooks specifies."""
+    """Returns the headers that sign `body`, as the Standard Webhooks specification defines them."""
     key, timestamp = base64.b64decode(secret.removeprefix(SECRET_PREFIX)), str(int(now))
     signature = hmac.digest(key, f"{batch_id}.{timestamp}.".encode() + body, "sha256")
     return {

@@ -7,7 +7,7 @@ _SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF.{4}WEBPVP8",
-    # With a count of images that is not zero, and the first one's entry.
+    # The signature includes a count of images above zero, and the first image's directory entry.
     "image/x-icon": rb"\x00\x00\x01\x00[^\x00]\x00.{16}",
     # Text can start with "BM" too, so the header's size must be one of those in use.
     "image/bmp": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00",

@@ -37,7 +37,7 @@ def read_date(text: str | None) -> Instant | None:
     if unix := _UNIX_TIME.fullmatch(text):
         return float(f"{unix[1]}.{unix[2] or 0}")
     try:
-        moment = _moment(_COMPACT.sub(_spelled_out, text))
+        moment = _parse_datetime(_COMPACT.sub(_spelled_out, text))
     except (ValueError, OverflowError):
         return None
     placeholder = moment.year not in _YEARS or moment.timestamp() == 0
@@ -49,19 +49,19 @@ def _spelled_out(compact: re.Match[str]) -> str:
     return f"{year}-{month}-{day} {hour}:{minute}:{second}"
 
 
-def _moment(text: str) -> datetime:
+def _parse_datetime(text: str) -> datetime:
     if zone_only := text.count(":") < 2 and _ZONE_AFTER_DAY.search(text):
         day = text[: zone_only.start()]
         text = text if ":" in day else f"{day} 00:00 {zone_only[0]}"
     time = _TIME.search(text)
     if not time:
-        return datetime(*_day(text), tzinfo=UTC)
+        return datetime(*_parse_day(text), tzinfo=UTC)
     day, zone = text[: time.start()], text[time.end() :]
     if not day:
         day, zone = zone, ""
     elif not re.search(r"\d{4}", day) and (year := _YEAR_AFTER_TIME.search(zone)):
         day, zone = f"{day} {year[1]}", zone[: year.start()] + zone[year.end() :]
-    return datetime(*_day(day), tzinfo=zone_of(zone)) + _since_midnight(time)
+    return datetime(*_parse_day(day), tzinfo=zone_of(zone)) + _since_midnight(time)
 
 
 def _since_midnight(time: re.Match[str]) -> timedelta:
@@ -76,20 +76,20 @@ def _since_midnight(time: re.Match[str]) -> timedelta:
     return timedelta(hours=hour, minutes=minute, seconds=second + fraction)
 
 
-def _day(text: str) -> tuple[int, int, int]:
-    """Year, month and day."""
+def _parse_day(text: str) -> tuple[int, int, int]:
+    """Returns the year, month and day."""
     numbers = re.findall(r"\d+", text)
     if len(numbers) == 3 and (numeric := _NUMERIC_DAY.search(text)):
-        return _numeric_day(text[:3].lower(), *numeric.groups())
+        return _parse_numeric_day(text[:3].lower(), *numeric.groups())
     first, last = numbers
     day, year = (last, first) if len(first) == 4 else (first, last)
     if len(year) == 2:
-        # RFC 5322's rule, which does not move with the calendar.
+        # This is RFC 5322's rule for two-digit years, which does not depend on today's date.
         year = ("20" if int(year) < 50 else "19") + year
-    return int(year), _month(text), int(day)
+    return int(year), _parse_month(text), int(day)
 
 
-def _numeric_day(weekday: str, first: str, separator: str, middle: str, last: str) -> tuple[int, int, int]:
+def _parse_numeric_day(weekday: str, first: str, separator: str, middle: str, last: str) -> tuple[int, int, int]:
     if len(first) == 4:
         return int(first), int(middle), int(last)
     # Only with dots does everyone put the day first.
@@ -105,9 +105,9 @@ def _numeric_day(weekday: str, first: str, separator: str, middle: str, last: st
     return fitting[0]
 
 
-def _month(text: str) -> int:
+def _parse_month(text: str) -> int:
     words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLERS]
-    # Words before it are the weekday, in any language: "mar" is Tuesday in three.
+    # Only the last word is the month. Earlier words are the weekday, and "mar" is Tuesday in three languages.
     if not words or words[-1] not in MONTHS:
         raise ValueError("no month")
     return MONTHS[words[-1]]

@@ -19,14 +19,14 @@ class Fields:
             self._by_name[name.removeprefix("atom:")] += self._by_name.pop(name)
 
     def named(self, *names: str) -> list[Element]:
-        """In the order of `names`."""
+        """Returns the elements that have any of `names`, in the order of `names`."""
         return [element for name in names if name in self._by_name for element in self._by_name[name]]
 
     def texts(self, *names: str) -> Iterator[str]:
         return filter(None, map(Element.text, self.named(*names)))
 
     def text(self, *names: str) -> str | None:
-        """The first that is not blank."""
+        """Returns the first text that is not blank."""
         return next(self.texts(*names), None)
 
 

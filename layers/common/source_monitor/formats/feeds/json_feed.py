@@ -27,7 +27,7 @@ def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Do
     scanned = scan_json(text, start, max_entries)
     feed, items = scanned.members, scanned.items
     if "jsonfeed.org/version/" not in (_text(feed, "version") or "").lower():
-        # The cut may have taken a version that came last.
+        # A document that was cut short may have lost its version, so items with content are proof enough.
         cut_feed = scanned.cut_short and "version" not in feed and any(map(has_content, items))
         if not cut_feed:
             raise ParsingError(Cause.NOT_A_FEED, "The body is JSON, but names no JSON Feed version")
@@ -84,7 +84,7 @@ def _authors(owner: _Object) -> str | None:
 
 
 def _text(owner: _Object, key: str) -> str | None:
-    """Numbers too, which the scan keeps as they were written."""
+    """Returns a string value. The scan keeps numbers as the text that was written, so they count too."""
     value = owner.get(key)
     return values.trimmed(value) if isinstance(value, str) else None
 

@@ -20,7 +20,7 @@ _TRAILING_COMMA_OR_STRING = re.compile(rf",(?=\s*+[\]}}])|({_STRING})", re.DOTAL
 _NEXT_OBJECT = re.compile(r'\}\s*+,\s*+(?=\{\s*+")')
 _MAX_DEPTH = 100
 _COMMAS_PER_PART = 4
-# Each may cost a pass over the document.
+# Each recovery from a damaged item may cost a pass over the document, so only a few are tried.
 _MAX_RECOVERIES = 8
 
 
@@ -30,7 +30,7 @@ class ScannedJson:
     # None stands for an item that could not be read.
     items: list[object] = field(default_factory=list)
     cut_short: bool = False
-    # The scan stopped at something that no cut leaves behind.
+    # True if the scan stopped at a malformed key, which means damage and not merely a document cut short.
     bad_key: bool = False
 
 
@@ -60,26 +60,26 @@ class _Scanner:
         self.result = ScannedJson()
 
     def read_members(self) -> None:
-        while not self._closes("}"):
+        while not self._take_closing("}"):
             self.result.bad_key = self._text[self._position : self._position + 1] not in ('"', "")
             name = self._take(_KEY)[1]
             if name == "items" and self._text.startswith("[", self._position):
                 self._position += 1
-                while not self._closes("]"):
-                    self.result.items.append(self._item())
+                while not self._take_closing("]"):
+                    self.result.items.append(self._read_item())
                     limits.check_entry_count(len(self.result.items), self._max_entries)
             else:
-                self.result.members[name] = self._value()
+                self.result.members[name] = self._read_value()
 
-    def _item(self) -> object:
+    def _read_item(self) -> object:
         start = self._position
         try:
-            item = self._value()
+            item = self._read_value()
         except _CutShortError:
             if not self._skip_damaged_item(start):
                 raise
             return None
-        # Brackets that still pair up around one item need no search.
+        # If the unreadable value holds exactly one id, its brackets enclosed one item and the scan is still in step.
         if item is None and self._text.count('"id"', start, self._position) != 1:
             self._skip_damaged_item(start)
         return item
@@ -94,27 +94,27 @@ class _Scanner:
             self._position = opening.end()
             with suppress(_CutShortError):
                 # An attachment or an author is an object in a list too, but has no content.
-                if has_content(self._value()):
+                if has_content(self._read_value()):
                     self._position = opening.end()
                     return True
         self._position = resume_at
         return False
 
-    def _closes(self, bracket: str) -> bool:
+    def _take_closing(self, bracket: str) -> bool:
         self._take(_SEPARATORS)
         closes = self._text.startswith(bracket, self._position)
         self._position += closes
         return closes
 
-    def _value(self) -> object:
+    def _read_value(self) -> object:
         start, depth, deepest = self._position, 0, 0
         if not self._text.startswith(("[", "{"), start):
-            return _loaded(self._take(_SCALAR)[0])
+            return _decode_or_none(self._take(_SCALAR)[0])
         while depth := depth + (1 if self._take(_BRACKET)[1] in "[{" else -1):
             deepest = max(deepest, depth)
         # A list of small values takes many times its length in memory. Prose has far fewer commas than this allows.
         self._spend(self._text.count(",", start, self._position) // _COMMAS_PER_PART)
-        return _loaded(self._text[start : self._position]) if deepest <= _MAX_DEPTH else None
+        return _decode_or_none(self._text[start : self._position]) if deepest <= _MAX_DEPTH else None
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
         self._spend(1)
@@ -129,7 +129,7 @@ class _Scanner:
             raise limits.too_large(f"{limits.max_parts(self._max_entries):,} parts")
 
 
-def _loaded(value: str) -> object:
+def _decode_or_none(value: str) -> object:
     try:
         return _DECODER.decode(value)
     except ValueError:

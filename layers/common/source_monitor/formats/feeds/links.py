@@ -1,4 +1,4 @@
-"""The addresses in an XML entry. feedparser drops characters from them, and lets one `xml:base` leak into the next."""
+"""Reads an XML entry's addresses. feedparser would drop characters from them, and leak one `xml:base` into the next."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,9 @@ class Link(NamedTuple):
 
 
 def page_link(fields: Fields) -> Link:
-    alternates = sorted(_related(fields, "alternate"), key=lambda link: "html" not in (_kind(link) or "html"))
+    alternates = sorted(
+        _links_with_rel(fields, "alternate"), key=lambda link: "html" not in (_media_kind(link) or "html")
+    )
     links = [Link(values.absolute(address(each), each.base_url), address(each)) for each in alternates]
     return next((link for link in links if link.url), links[0] if links else Link())
 
@@ -32,7 +34,7 @@ def permalink(entry: Element, fields: Fields, guid: str | None) -> Link | None:
 
 def attached_files(fields: Fields) -> list[Element]:
     """Media RSS mostly repeats the enclosure in other sizes, so it counts only where there is none."""
-    enclosures = [*filter(address, fields.named("enclosure")), *_related(fields, "enclosure")]
+    enclosures = [*filter(address, fields.named("enclosure")), *_links_with_rel(fields, "enclosure")]
     return enclosures or [each for each in fields.named("media:content") if address(each) and not _is_image(each)]
 
 
@@ -57,7 +59,7 @@ def address(element: Element) -> str | None:
     return values.trimmed(written.replace("&amp;", "&"))
 
 
-def _related(fields: Fields, rel: str) -> list[Element]:
+def _links_with_rel(fields: Fields, rel: str) -> list[Element]:
     def rel_of(link: Element) -> str:
         # A registered relation may be written as its full IANA address.
         return link.attributes.get("rel", "").strip().lower().rpartition("/")[2] or "alternate"
@@ -65,11 +67,11 @@ def _related(fields: Fields, rel: str) -> list[Element]:
     return [link for link in fields.named("link") if rel_of(link) == rel and address(link)]
 
 
-def _kind(element: Element) -> str:
+def _media_kind(element: Element) -> str:
     return (element.attributes.get("medium") or element.attributes.get("type", "")).strip().lower()
 
 
 def _is_image(element: Element) -> bool:
-    if kind := _kind(element):
+    if kind := _media_kind(element):
         return kind.startswith("image")
     return (address(element) or "").partition("?")[0].lower().endswith(_IMAGE_SUFFIXES)

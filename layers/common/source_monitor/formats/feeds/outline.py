@@ -47,7 +47,7 @@ def _scanned_tags(text: str, root: Root, max_entries: int) -> list[Tag]:
     try:
         for tag in scan(text, root.position, limits.max_parts(max_entries)):
             tags.append(tag)
-            # Counted here as well, so that a refusal need not wait for the end of the scan.
+            # Entries are counted during the scan too, so that an oversized feed is refused early.
             if tag.name in _ENTRIES and tag.depth <= (1 if root.name == "feed" else 2):
                 limits.check_entry_count(entries := entries + 1, max_entries)
     except TooManyTagsError:

@@ -21,8 +21,8 @@ class Prose(NamedTuple):
 
 
 def read_prose(repaired: Sequence[Repaired], is_atom: bool) -> list[Prose | None]:
-    """One result for each entry. One that feedparser cannot read is None, and spoils no other."""
-    parsed = iter(_parsed([each.xml for each in repaired if each.xml], is_atom))
+    """Returns one result for each entry. An entry that feedparser cannot read gives None, and spoils no other."""
+    parsed = iter(_parse_entries([each.xml for each in repaired if each.xml], is_atom))
     entries = [next(parsed) if each.xml else {} for each in repaired]
     return [None if entry is None else _prose(entry, each) for entry, each in zip(entries, repaired, strict=True)]
 
@@ -31,7 +31,7 @@ def read_title(repaired: Repaired, is_atom: bool) -> str | None:
     return (read_prose([repaired], is_atom)[0] or Prose()).title
 
 
-def _parsed(entries: Sequence[str], is_atom: bool) -> list[Mapping[str, Any] | None]:
+def _parse_entries(entries: Sequence[str], is_atom: bool) -> list[Mapping[str, Any] | None]:
     if not entries:
         return []
     document = (_ATOM if is_atom else _RSS).format("</item><item>".join(entries)).encode()
@@ -41,12 +41,12 @@ def _parsed(entries: Sequence[str], is_atom: bool) -> list[Mapping[str, Any] | N
         result = None
     if result and not result["bozo"] and len(result["entries"]) == len(entries):
         return list(result["entries"])
-    return [None] if len(entries) == 1 else [_parsed([entry], is_atom)[0] for entry in entries]
+    return [None] if len(entries) == 1 else [_parse_entries([entry], is_atom)[0] for entry in entries]
 
 
 def _prose(entry: Mapping[str, Any], repaired: Repaired) -> Prose:
     title = repaired.title or entry.get("title_detail")
-    # Only the details tell a real summary from feedparser's copy of the content.
+    # feedparser copies the content into a missing summary, but sets `summary_detail` only for a real one.
     summary = repaired.summary or entry.get("summary_detail")
     content = repaired.content or next(iter(entry.get("content", ())), None)
     return Prose(

@@ -47,7 +47,7 @@ def _root(text: str) -> Root | None:
     if found := _JSON_OBJECT.match(text):
         return Root("json", found.start(1))
     root = find_root(text, _ROOTS, FEED_PROBE_BYTES)
-    # Whichever starts first, since each may quote the other.
+    # JSON and XML may each quote the other, so the one that starts first is taken as the document.
     found = _JSON_AFTER_STRAY_TEXT.search(text, 0, root.position if root else FEED_PROBE_BYTES)
     if not found or _PAGE.search(text, 0, found.start()):
         return root

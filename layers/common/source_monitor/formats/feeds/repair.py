@@ -18,7 +18,7 @@ CONTENTS = ("content:encoded", "content", "xhtml:body", "body", "fullitem")
 SUMMARIES = ("description", "summary", "dc:description", "itunes:summary", "media:description", "itunes:subtitle")
 
 _LOOKS_LIKE_HTML = re.compile(r"</[a-zA-Z][a-zA-Z0-9]{0,10}>|<(?:br|p|img)\b[^<>]*>|&#?\w{1,10};")
-# UTF-8 that was once read as Latin-1, which feedparser mends.
+# This matches UTF-8 that was once read as Latin-1, which feedparser mends.
 _MISREAD = re.compile("[\xc2-\xf4][\x80-\xbf]")
 
 Detail = Mapping[str, str]
@@ -26,7 +26,7 @@ Detail = Mapping[str, str]
 
 class Repaired(NamedTuple):
     xml: str
-    # Values that feedparser would return unchanged, in its shape. They are most of a feed, and stay out of the XML.
+    # A value that feedparser would not change skips the XML and is kept here, in feedparser's shape. Most do.
     title: Detail | None
     summary: Detail | None
     content: Detail | None
@@ -38,25 +38,25 @@ class _Field(NamedTuple):
 
 
 def well_formed(fields: Fields) -> Repaired:
-    title = _first("title", fields, TITLES)
-    summary = _first("summary", fields, SUMMARIES)
-    content = _first("content", fields, CONTENTS)
+    title = _first_usable_field("title", fields, TITLES)
+    summary = _first_usable_field("summary", fields, SUMMARIES)
+    content = _first_usable_field("content", fields, CONTENTS)
     if (
         not any(content)
         and (longer := fields.text("itunes:summary"))
         and len(longer) > len(fields.text(*SUMMARIES) or "")
     ):
         # Some podcasts put a teaser in the description, and the whole text here.
-        content = _first("content", fields, ("itunes:summary",))
+        content = _first_usable_field("content", fields, ("itunes:summary",))
     # Content stands before the summary, since feedparser otherwise takes one for the other.
     return Repaired(title.xml + content.xml + summary.xml, title.settled, summary.settled, content.settled)
 
 
-def _first(field: str, fields: Fields, names: tuple[str, ...]) -> _Field:
-    return next(filter(None, (_typed(field, element) for element in fields.named(*names))), _Field())
+def _first_usable_field(field: str, fields: Fields, names: tuple[str, ...]) -> _Field:
+    return next(filter(None, (_field_from_element(field, element) for element in fields.named(*names))), _Field())
 
 
-def _typed(field: str, element: Element) -> _Field | None:
+def _field_from_element(field: str, element: Element) -> _Field | None:
     kind = element.attributes.get("type", "").partition(";")[0].strip().lower()
     mode = element.attributes.get("mode", "").strip().lower()
     if element.name.endswith("body") or (kind.endswith(("xhtml", "xml")) and mode != "escaped"):
@@ -81,7 +81,11 @@ def _typed(field: str, element: Element) -> _Field | None:
 
 
 def _is_untyped_html(field: str, element: Element, text: str) -> bool:
-    """Atom says that such a value is text. Elsewhere publishers use both, and feedparser judges tags in titles."""
+    """Guesses whether a value with no `type` is HTML.
+
+    Atom says that it is text, but other formats' publishers write both. Tags in a title are left for feedparser to
+    judge.
+    """
     if element.name.startswith("atom:"):
         return field != "title" and element.holds_tags
     return bool(_LOOKS_LIKE_HTML.search(text)) and (field != "title" or "<" not in text)

@@ -34,12 +34,12 @@ _WRITTEN_ATTRIBUTE = re.compile(r' ([a-z-]+)="([^"]*)"')
 
 
 def sanitised(html: str, base_url: str) -> str:
-    """With absolute URLs, and nothing that can run script or restyle the page around it."""
+    """Returns the HTML with absolute URLs, and with nothing that can run script or restyle the page around it."""
     return values.printable(_cleaner(base_url).clean(flattened(values.printable(html)))).strip()
 
 
 def plain_text(html: str) -> str:
-    """On one line, with a space where a block or a line ended."""
+    """Returns the text on one line, with a space where a block or a line ended."""
     blocks = _TEXT_CLEANER.clean(flattened(values.printable(html)))
     return " ".join(values.printable(unescape(_BARE_TAG.sub(" ", blocks))).split())
 

@@ -1,10 +1,10 @@
-"""Flattens HTML whose shape would cost a parser the square of its length."""
+"""Flattens HTML that is nested so deeply that parsing it would take quadratic time."""
 
 import re
 from collections import Counter
 
 MAX_DEPTH = 200
-# A parser opens each unclosed one again in every later paragraph.
+# A parser reopens each unclosed formatting tag in every later paragraph, so few may stay open.
 _MAX_OPEN_FORMATTING = 12
 _MAX_ATTRIBUTES = 200
 # Fewer tags and characters than these are cheap in any shape.
@@ -20,7 +20,7 @@ _ATTRIBUTE = re.compile(r"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?"""
 _FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 _FOREIGN = frozenset({"svg", "math"})
 _SHAPES = frozenset({"circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use"})
-# These hold nothing, or end where the next one starts.
+# These elements are empty or end where the next one starts, so they never add depth.
 _NEVER_DEEP = frozenset("br col hr img input li link meta p source tbody td th tr track wbr".split())  # noqa: SIM905
 
 
@@ -28,10 +28,10 @@ def flattened(html: str) -> str:
     """Drops start tags beyond the limits and keeps their text. Not a sanitiser: its result goes to one."""
     if len(html) < _FEW_CHARACTERS and html.count("<") < _FEW_TAGS:
         return html
-    return _MARKUP.sub(_Depth().kept, html)
+    return _MARKUP.sub(_DepthLimiter().kept, html)
 
 
-class _Depth:
+class _DepthLimiter:
     def __init__(self) -> None:
         self._open: list[str] = []
         self._foreign = False
@@ -47,9 +47,9 @@ class _Depth:
             self._close(name)
             return markup[0]
         is_empty = self._foreign and rest.endswith("/") and name in _SHAPES
-        return markup[0] if is_empty or self._opens(name) else " "
+        return markup[0] if is_empty or self._try_to_open(name) else " "
 
-    def _opens(self, name: str) -> bool:
+    def _try_to_open(self, name: str) -> bool:
         # Inside SVG and MathML, every element nests.
         self._foreign = name in _FOREIGN or (self._foreign and not _FOREIGN.isdisjoint(self._open))
         if name in _FORMATTING and not self._foreign:

@@ -37,7 +37,7 @@ _Link = Mapping[str, str]
 @dataclass(frozen=True)
 class Page:
     feeds: tuple[str, ...] = ()
-    # The best first.
+    # The icons are sorted with the best first.
     icons: tuple[str, ...] = ()
 
 
@@ -86,7 +86,7 @@ def _is_raster_icon(link: _Link) -> bool:
 
 
 def _icon_rank(link: _Link) -> tuple[bool, int]:
-    """The smallest that is sharp on a dense screen, else the largest."""
+    """Ranks first the smallest icon that is sharp on a dense screen, and failing that the largest."""
     usual_size = 32 if "icon" in _rels(link) else 180
     size = max(map(int, _SIZE.findall(link.get("sizes", ""))), default=usual_size)
     return size < _ICON_PIXELS, abs(size - _ICON_PIXELS)

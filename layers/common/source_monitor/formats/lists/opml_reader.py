@@ -27,12 +27,12 @@ _FEED_TYPES = frozenset({"rss", "atom", "rdf", "feed", "json", "jsonfeed"})
 def read_opml(text: str, root_position: int) -> list[ListedFeed]:
     resolved = References(text[:root_position]).resolved
     text = _UNPAIRED_QUOTES.sub(_with_markup_escaped, text[root_position:])
-    tags = _tags(text)
+    tags = _scan_xml_tags(text)
     if any(tag.name == "outline" and not tag.closed for tag in tags):
         # A feed whose tag lacks its "/" would take the end tag of its folder.
-        tags = _tags(_FEED_LEFT_OPEN.sub(r"\1/>", text))
+        tags = _scan_xml_tags(_FEED_LEFT_OPEN.sub(r"\1/>", text))
     feeds = []
-    # Each open folder's name, after the position of the last tag inside it.
+    # For each open folder, this holds the number of the last tag inside it, and its name.
     folders: list[tuple[int, str | None]] = []
     for number, tag in enumerate(tags):
         if tag.name.rpartition(":")[2] != "outline":
@@ -43,7 +43,7 @@ def read_opml(text: str, root_position: int) -> list[ListedFeed]:
         if (address := _address(given, tag)) is not None:
             website_url = values.absolute(given.get("htmlurl"), "", values.WEB_SCHEMES)
             name = values.one_line(given.get("title")) or values.one_line(given.get("text"))
-            feeds.append(ListedFeed(address, name, website_url, _tags_of(given, [name for _, name in folders])))
+            feeds.append(ListedFeed(address, name, website_url, _source_tags_of(given, [name for _, name in folders])))
         elif tag.descendants:
             folders.append((number + tag.descendants, values.one_line(given.get("text") or given.get("title"))))
             if len(folders) > MAX_FOLDER_DEPTH:
@@ -56,7 +56,7 @@ def _with_markup_escaped(outline: re.Match[str]) -> str:
     return outline[1] + outline[2].replace("<", "&lt;").replace(">", "&gt;") + ">"
 
 
-def _tags(text: str) -> list[Tag]:
+def _scan_xml_tags(text: str) -> list[Tag]:
     try:
         tags = list(scan(text, 0, MAX_TAGS))
     except TooManyTagsError:
@@ -73,7 +73,7 @@ def _address(given: Mapping[str, str], tag: Tag) -> str | None:
     return address or ("" if (is_feed or "xmlurl" in given) and not tag.descendants else None)
 
 
-def _tags_of(given: Mapping[str, str], folders: list[str | None]) -> tuple[str, ...]:
+def _source_tags_of(given: Mapping[str, str], folders: list[str | None]) -> tuple[str, ...]:
     if (exact := given.get(EXACT_TAGS.lower())) is not None:
         return tuple(dict.fromkeys(unquote(tag) for tag in exact.split(",") if tag))
     # OPML's own form is a list of paths: "/News/Local,/Daily".

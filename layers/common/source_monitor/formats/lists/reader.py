@@ -24,21 +24,21 @@ def read_subscriptions(body: bytes, content_type: str | None) -> list[ListedFeed
     if not text.strip():
         raise InvalidInputError("The file is empty")
     if root and root.name != "opml":
-        raise _neither("a feed; add its address as a source")
+        raise _not_a_list_error("a feed; add its address as a source")
     if body.startswith(_BINARY_SIGNATURES) or (not root and _BINARY.search(text)):
-        raise _neither("binary, or UTF-16 without a byte-order mark; unpack it or save it as UTF-8 text")
+        raise _not_a_list_error("binary, or UTF-16 without a byte-order mark; unpack it or save it as UTF-8 text")
     if undecodable:
         raise InvalidInputError(f"The file's bytes do not fit its encoding, {encoding}; save and declare it as UTF-8")
     if root:
         return read_opml(text, root.position)
     if _MARKUP.match(text):
-        raise _neither("a web page or another kind of XML")
+        raise _not_a_list_error("a web page or another kind of XML")
     if _JSON.match(text):
-        raise _neither("JSON")
+        raise _not_a_list_error("JSON")
     if not (feeds := read_url_list(text)):
-        raise _neither("text in which no line holds an http or https address")
+        raise _not_a_list_error("text in which no line holds an http or https address")
     return feeds
 
 
-def _neither(kind: str) -> InvalidInputError:
+def _not_a_list_error(kind: str) -> InvalidInputError:
     return InvalidInputError(f"The file is neither OPML nor a list of URLs: it is {kind}")

@@ -12,7 +12,7 @@ MAX_LINES = 500_000
 _ADDRESS = re.compile(r"(?:https?://|feed:)", re.IGNORECASE)
 _LIKE_ADDRESS = re.compile(r"\S*://|[\w-]++(?:\.[\w-]++)++(?:[/:]\S*)?$")
 _COMMENT = re.compile(r"#|//|;\s|```")
-# A comment, a title after a dash or a bar, or Newsboat's quoted tags.
+# What may follow an address: a comment, a title after a dash or a bar, or Newsboat's quoted tags.
 _REMARK = re.compile(r""" (?:#|[-–|] |(?<![,;] )").*""")
 _BULLET = re.compile(r"^(?:[-*•]|[0-9]{1,6}[.)])\s+")
 _CELL_BREAK = re.compile(r"[,;][ \"]")
@@ -23,7 +23,7 @@ _HEADER = re.compile(r"(?:^|[\t;,])[\" ]*(?:feed|xml|rss)?[ _-]?(?:url|address|l
 
 
 def read_url_list(text: str) -> list[ListedFeed]:
-    """Empty if no line holds an address. Lines above the first that looks like one are a title or a header."""
+    """Returns nothing if no line holds an address. Lines above the first address count as a title or a header."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InvalidInputError(f"The file has more than {MAX_LINES:,} lines; split it")
     feeds: list[ListedFeed] = []

@@ -1,4 +1,4 @@
-"""A tree's view of scanned tags, with namespaces, `xml:base` and `xml:lang` applied."""
+"""Presents scanned tags as a tree of elements, with namespaces, `xml:base` and `xml:lang` applied."""
 
 import html
 import re
@@ -53,7 +53,11 @@ class Element:
         self.name = f"{prefix}:{name}" if prefix else name
 
     def children(self, until: str | None = None) -> Iterator["Element"]:
-        """An element with no end tag has none, unless asked to run on to its parent's end or the next `until`."""
+        """Yields the child elements.
+
+        An element with no end tag has none, unless `until` is given: then it runs on to its parent's end, or to the
+        next tag of that name.
+        """
         tags = self._scanned.tags
         index = self._index + 1
         end = len(tags) if until is not None and not self.closed else index + self._tag.descendants
@@ -68,7 +72,7 @@ class Element:
         return self._tag.descendants > 0
 
     def text(self) -> str:
-        """Tags inside it count as text that should have been escaped."""
+        """Returns the content as text. Tags inside the element count as text that should have been escaped."""
         resolved = self._scanned.references.resolved
         if "<" not in (content := self._content()):
             return resolved(content).strip()

@@ -1,4 +1,4 @@
-"""What comes before an XML document's root: declarations, comments, and whatever a server printed by mistake."""
+"""Finds an XML document's root, past declarations, comments and whatever a server printed by mistake."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _QUOTE_ENDS = {
     "![cdata[": re.compile(r"\]\]>"),
     **{name: re.compile(f"</{name}", re.IGNORECASE) for name in _QUOTING},
 }
-# No warning is made of more elements than this.
+# A server's stray warning has fewer elements than this, so the search for the root stops here.
 _MAX_STRAY_ELEMENTS = 2000
 _FIRST_CHILD = re.compile(r"<(?:channel|entry|id)>")
 _NEXT_TAG = re.compile(r"\s*+(?:<|\Z)")
@@ -45,7 +45,11 @@ def find_root(text: str, names: frozenset[str], within: int) -> Root | None:
 
 
 def _is_root(text: str, tag: re.Match[str]) -> bool:
-    """Words follow a tag that a sentence mentions. They follow a root only if a warning was printed there."""
+    """Tells a root from a tag that a sentence mentions.
+
+    A root is followed by another tag or, if a server printed a warning there, has attributes and a feed's first child
+    nearby.
+    """
     return bool(_NEXT_TAG.match(text, tag.end())) or (
         "=" in tag[0] and bool(_FIRST_CHILD.search(text, tag.end(), tag.end() + 2000))
     )

@@ -1,4 +1,4 @@
-"""Character and entity references, read as their author meant them. What is no reference stays as written."""
+"""Resolves character and entity references. Text that is not a known reference stays as written."""
 
 import html
 import re
@@ -7,12 +7,12 @@ from html.entities import html5
 
 _REFERENCE = re.compile(r"&(#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,10}|[A-Za-z_][\w.-]{0,40});")
 # Some writers number the two halves of an emoji, as UTF-16 has them.
-_HALVES = re.compile(r"&#(5[56]\d{3}|xd[89ab][0-9a-f]{2});&#(5[67]\d{3}|xd[c-f][0-9a-f]{2});", re.IGNORECASE)
+_SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3}|xd[89ab][0-9a-f]{2});&#(5[67]\d{3}|xd[c-f][0-9a-f]{2});", re.IGNORECASE)
 _UNCOMMON = re.compile(r"&(?!lt;|gt;|quot;|amp;)")
 _DECLARATION = re.compile(r"""<!ENTITY\s+([\w.-]{1,40})\s+(?:"([^"]{0,500})"|'([^']{0,500})')\s*>""")
 _MAX_ENTITY_LENGTH = 500
 _MAX_EXPANDED_CHARACTERS = 1_000_000
-# Some feeds write every letter of their alphabet as a number.
+# Some feeds write every letter as a numeric reference, so the results are cached.
 _character = lru_cache(maxsize=4096)(html.unescape)
 
 
@@ -31,12 +31,12 @@ class References:
         if "&" not in text:
             return text
         if _UNCOMMON.search(text):
-            # The commonest three first, since a call for each would be most of the cost of escaped HTML.
+            # The three commonest references are replaced in bulk, since a call for each would dominate the cost.
             text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"')
-            return _REFERENCE.sub(self._meaning, _HALVES.sub(_joined, text))
+            return _REFERENCE.sub(self._resolve_reference, _SURROGATE_PAIR.sub(_join_surrogates, text))
         return text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&amp;", "&")
 
-    def _meaning(self, reference: re.Match[str]) -> str:
+    def _resolve_reference(self, reference: re.Match[str]) -> str:
         name = reference[1]
         if name.startswith("#"):
             return _character(reference[0])
@@ -46,6 +46,6 @@ class References:
         return html5.get(f"{name};", reference[0])
 
 
-def _joined(halves: re.Match[str]) -> str:
+def _join_surrogates(halves: re.Match[str]) -> str:
     numbers = (int(half) if half.isdigit() else int(half[1:], 16) for half in halves.groups())
     return "".join(map(chr, numbers)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -32,7 +32,7 @@ class Tag:
     name: str
     rest: str
     depth: int
-    # Where its content lies. Without an end tag, that is up to the next tag.
+    # The content lies between these positions. Without an end tag, it runs up to the next tag.
     start: int
     end: int
     closed: bool = False
@@ -80,7 +80,7 @@ def _tags(text: str, position: int, max_tags: int) -> Iterator[re.Match[str]]:
     if not root or not root["name"]:
         return
     root_end = max(text.rfind(f"</{root['name']}>"), 0)
-    # Remembered, so that many sections that never end cost one search.
+    # The end that was last found is remembered, so that many unclosed sections cost only one search.
     section_ends = dict.fromkeys(_SECTION_ENDS, 0)
     enclosing = ""
     for _ in range(max_tags):
@@ -101,7 +101,10 @@ def _tags(text: str, position: int, max_tags: int) -> Iterator[re.Match[str]]:
 
 
 def _after_section(text: str, opening: re.Match[str], end: int, enclosing: str) -> int:
-    """A section that lost its end, as when a summary is trimmed, would run on to the end of some later one."""
+    """Returns where to resume after a comment or CDATA section.
+
+    A section that lost its end, as when a summary is trimmed, must not run on to the end of a later one.
+    """
     start = opening.end()
     if opening[0] == "<!--":
         return start if text.find("<!--", start, end) >= 0 else end + 3

@@ -15,30 +15,33 @@ def planned_rows(listed: Sequence[ListedFeed]) -> list[ImportRow]:
     rows: list[ImportRow] = []
     first_by_url: dict[str, int] = {}
     for index, feed in enumerate(listed):
-        row = _checked(index + 1, feed)
+        row = _validate_row(index + 1, feed)
         first = index if row.result else first_by_url.setdefault(canonical(row.feed_url), index)
         if first != index:
-            row = _merged_into(rows, first, row)
+            row = _merge_repeat(rows, first, row)
         rows.append(row)
     return rows
 
 
-def _checked(number: int, feed: ListedFeed) -> ImportRow:
+def _validate_row(number: int, feed: ListedFeed) -> ImportRow:
     try:
         url, tags = usable_url(feed.address, "The address"), valid_tags(feed.tags)
     except InvalidInputError as error:
-        return ImportRow(number, _shown(feed.address), result=RowResult.REJECTED, detail=str(error))
+        return ImportRow(number, _safe_to_show(feed.address), result=RowResult.REJECTED, detail=str(error))
     name = " ".join((feed.name or "").split())[:MAX_NAME_LENGTH] or None
     website_url = feed.website_url if feed.website_url and is_usable(feed.website_url) else None
     return ImportRow(number, url, name, website_url, tags)
 
 
-def _shown(address: str) -> str:
-    """Masks before it cuts, and also where the scheme is missing, since either would hide that it is a password."""
+def _safe_to_show(address: str) -> str:
+    """Masks a password before the address is cut, since a cut could hide that it is one.
+
+    An address with no scheme is masked too.
+    """
     return clip(masked(f"//{masked(address)}").removeprefix("//"), MAX_URL_LENGTH)
 
 
-def _merged_into(rows: list[ImportRow], first: int, repeat: ImportRow) -> ImportRow:
+def _merge_repeat(rows: list[ImportRow], first: int, repeat: ImportRow) -> ImportRow:
     original = rows[first]
     try:
         tags = valid_tags(original.tags + repeat.tags)
