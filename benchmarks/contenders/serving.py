@@ -1,4 +1,4 @@
-"""Runs each request from standard input, and answers with what it cost, on the descriptor that argv names."""
+"""A contender's loop: runs each request from standard input, and writes its cost to the descriptor in argv."""
 
 import json
 import os

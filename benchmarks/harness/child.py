@@ -1,4 +1,4 @@
-"""A contender in a process of its own."""
+"""Runs a contender (a program whose CPU and memory are counted) in a process of its own."""
 
 import json
 import os
@@ -37,7 +37,7 @@ class Child:
 
 @contextmanager
 def child(contender: str, environment: Mapping[str, str]) -> Iterator[Child]:
-    """It gets `environment` alone, so that the user's proxies, bundles and credentials play no part."""
+    """The process gets only `environment`, so that the user's proxies, bundles and credentials play no part."""
     reading, writing = os.pipe()
     command = [sys.executable, "-m", f"benchmarks.contenders.{contender}", str(writing)]
     with (

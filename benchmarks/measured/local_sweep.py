@@ -18,7 +18,7 @@ from benchmarks.harness.sites import Sites, running_sites
 _FEEDS = 1000
 _SITES = 250
 _TOKEN = "benchmark-token"
-_PATIENCE_SECONDS = 600
+_TIMEOUT_SECONDS = 600
 _PAUSE_SECONDS = 0.25
 
 
@@ -47,23 +47,23 @@ def measure() -> dict[str, Any]:
     with running_sites() as sites, requests.Session() as session:
         urls = [sites.add(feed % _SITES, document(feed)) for feed in range(_FEEDS)]
         console = sites.folder / "console"
-        with _up(sites, console) as url:
+        with _running_local_mode(sites, console) as url:
             api = _Api(url, session)
             api.call("POST", "/v1/imports", data="\n".join(urls), headers={"Content-Type": "text/plain"})
-            first = _watch(api, console, "20 new")
+            first = _time_api_until(api, console, "20 new")
             api.call("POST", "/v1/sources/bulk", json={"action": "fetch", "all": True})
-            again = _watch(api, console, "unchanged")
+            again = _time_api_until(api, console, "unchanged")
             if [source["health_status"] for source in api.sources()] != ["healthy"] * _FEEDS:
                 raise RuntimeError("The sweep left sources that are not healthy")
     return {"first_fetch": first, "not_modified": again}
 
 
-def _watch(api: _Api, console: Path, result: str) -> dict[str, float]:
-    """Until the console has shown that result for every feed."""
+def _time_api_until(api: _Api, console: Path, result: str) -> dict[str, float]:
+    """Times API requests until the console has shown `result` for every feed."""
     began, latencies = time.perf_counter(), []
     while console.read_text().lower().count(result) < _FEEDS:
         asked = time.perf_counter()
-        if asked - began > _PATIENCE_SECONDS:
+        if asked - began > _TIMEOUT_SECONDS:
             raise RuntimeError(f"Local mode did not finish its sweep:\n{console.read_text()[-2000:]}")
         api.call("GET", "/v1/sources", params={"limit": 50})
         latencies.append(1000 * (time.perf_counter() - asked))
@@ -77,13 +77,13 @@ def _watch(api: _Api, console: Path, result: str) -> dict[str, float]:
 
 
 @contextmanager
-def _up(sites: Sites, console: Path) -> Iterator[str]:
-    # With the default pace of an import and the default tick, the sweep would measure those and not the work.
+def _running_local_mode(sites: Sites, console: Path) -> Iterator[str]:
+    # The import's pace and the tick are sped up, or their waits would be measured instead of the work.
     environment = sites.trust | {
         "SOURCE_MONITOR_ALLOW_PRIVATE_NETWORKS": "true",
         "SOURCE_MONITOR_API_TOKEN": _TOKEN,
         "SOURCE_MONITOR_IMPORT_FETCHES_PER_MINUTE": "60000",
-        # The feeds name websites that do not exist.
+        # The feeds name websites that do not exist, so no icon is looked for.
         "SOURCE_MONITOR_FAVICONS_ENABLED": "false",
         "XDG_STATE_HOME": str(sites.folder),
         "PYTHONUNBUFFERED": "1",

@@ -13,7 +13,7 @@ from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE
 _ROUNDS = {"https": 5, "http": 1}
 _SENT_ALONE = 2
 _SENT_BARE = 5
-# Each with the feed's newest entry, the status that it answers with, and how many entries are new.
+# Each case gives the number of the feed's newest entry, the status that it answers, and how many entries are new.
 _CASES = {
     "first_fetch": (ENTRIES, 200, ENTRIES),
     "not_modified": (ENTRIES, 304, 0),
@@ -28,7 +28,7 @@ def measure() -> dict[str, Any]:
         child("reader_library", stack.sites.trust) as reader,
         child("bare_requests", stack.sites.trust) as bare,
     ):
-        play = partial(_round, stack, worker, reader, bare)
+        play = partial(_measure_round, stack, worker, reader, bare)
         play("https", 2)
         rounds = {scheme: [play(scheme, SOURCES_PER_MESSAGE) for _ in range(n)] for scheme, n in _ROUNDS.items()}
     medians = {
@@ -38,7 +38,7 @@ def measure() -> dict[str, Any]:
     return {"cpu_ms": medians, "feed_bytes": (len(document(0)) + len(document(1))) // 2}
 
 
-def _round(
+def _measure_round(
     stack: Stack, worker: Worker, reader: Child, bare: Child, scheme: str, feeds: int
 ) -> dict[str, dict[str, float]]:
     urls = [stack.sites.add(feed, b"", scheme) for feed in range(feeds + _SENT_ALONE)]

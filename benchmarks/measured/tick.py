@@ -47,10 +47,13 @@ def measure() -> dict[str, Any]:
     steady = [(random.uniform(0, 60 * LOOK_AHEAD_TICKS), skewed_domain(MILLION, random)) for _ in range(ordinary)]
     # With this much on one domain, a tick meets its limits on reading, sending and moving all at once.
     domains = ["crowded.example" if random.random() < 0.4 else skewed_domain(MILLION, random) for _ in range(overdue)]
-    return {"steady": _tick(steady), "largest": _tick([(-HOUR * random.random(), domain) for domain in domains])}
+    return {
+        "steady": _measure_tick(steady),
+        "largest": _measure_tick([(-HOUR * random.random(), domain) for domain in domains]),
+    }
 
 
-def _tick(due_in: list[tuple[float, str]]) -> dict[str, float]:
+def _measure_tick(due_in: list[tuple[float, str]]) -> dict[str, float]:
     with running_stack({"FetchConcurrency": 80}) as stack, stack.worker("schedule") as scheduler:
         scheduler.invoke(scheduled_event())
         now, meter = stack.context.now(), Meter(stack.aws)

@@ -24,26 +24,26 @@ def measure() -> dict[str, Any]:
     with running_stack() as stack, stack.worker() as worker:
         urls = [stack.sites.add(feed, document(feed)) for feed in range(SOURCES_PER_MESSAGE)]
         ids = stack.add(urls)
-        usage = {"first_fetch": _poll(stack, worker, ids, 200, ENTRIES)}
+        usage = {"first_fetch": _measure_poll(stack, worker, ids, 200, ENTRIES)}
         for source_id in ids * _HEALTH_WINDOW:
             commit_transition(stack.context, existing_source(stack.context, source_id), lambda _: Succeeded(304))
         for feed, url in enumerate(urls):
             stack.sites.publish(url, document(feed, ENTRIES + 1))
-        usage["one_new_item"] = _poll(stack, worker, ids, 200, 1)
-        usage["not_modified"] = _poll(stack, worker, ids, 304, 0)
-        usage["not_modified_alone"] = _poll(stack, worker, ids[:1], 304, 0)
-        cold_start = _cold_start(stack, ids[:1])
+        usage["one_new_item"] = _measure_poll(stack, worker, ids, 200, 1)
+        usage["not_modified"] = _measure_poll(stack, worker, ids, 304, 0)
+        usage["not_modified_alone"] = _measure_poll(stack, worker, ids[:1], 304, 0)
+        cold_start = _measure_cold_start(stack, ids[:1])
     with running_stack() as stack, stack.worker("schedule") as scheduler:
         scheduler.invoke(scheduled_event())
-        usage["idle_tick"] = _metered(stack, partial(scheduler.invoke, scheduled_event()), 1)
+        usage["idle_tick"] = _measure_usage(stack, partial(scheduler.invoke, scheduled_event()), 1)
     return usage | {"cold_start": cold_start}
 
 
-def _poll(stack: Stack, worker: Worker, ids: list[str], status: int, new: int) -> dict[str, float]:
-    return _metered(stack, partial(worker.fetch, stack.message_for(ids), status, new * len(ids)), len(ids))
+def _measure_poll(stack: Stack, worker: Worker, ids: list[str], status: int, new: int) -> dict[str, float]:
+    return _measure_usage(stack, partial(worker.fetch, stack.message_for(ids), status, new * len(ids)), len(ids))
 
 
-def _metered(stack: Stack, invoke: Callable[[], Cost], polls: int) -> dict[str, float]:
+def _measure_usage(stack: Stack, invoke: Callable[[], Cost], polls: int) -> dict[str, float]:
     meter = Meter(stack.aws)
     with stack.aws.intercepted(meter):
         cost = invoke()
@@ -54,8 +54,8 @@ def _metered(stack: Stack, invoke: Callable[[], Cost], polls: int) -> dict[str, 
     return per_poll | {"source_row_bytes": meter.largest_row.get("SourcesTable", 0)}
 
 
-def _cold_start(stack: Stack, ids: list[str]) -> dict[str, float]:
-    """From starting Python to the end of a first 304 over HTTPS."""
+def _measure_cold_start(stack: Stack, ids: list[str]) -> dict[str, float]:
+    """Measures from the start of Python to the end of a first 304 over HTTPS."""
     starts = []
     for _ in range(_STARTS):
         message, began = stack.message_for(ids), time.perf_counter()

@@ -16,13 +16,15 @@ _MIX = {"not_modified": 1 - NEWS_SHARE, "one_new_item": NEWS_SHARE}
 _ITEM_MONTHS = 12
 _TICKS = 60 * prices.HOURS_A_MONTH
 _HEADROOM = 1.5
-# The row, and the delete and the put of its key in the index.
+# Moving a source to a slot writes its row, and deletes and puts its key in the index.
 _WRITE_UNITS_PER_MOVE = 3
 _INDEX_ROW_BYTES = 80
 # The totals and the two clean-ups each read every source, and the log clean-up also queries each one's logs.
 _SWEEP_QUERIES_PER_SOURCE = 2
 # A nudge is sent, received and deleted, and the notify function looks for subscriptions.
-_NUDGE = 3 * prices.SQS_REQUEST + prices.READ_UNIT + Invocation("notify", 0.005, prices.AWS_CALL_SECONDS).dollars
+_NUDGE_DOLLARS = (
+    3 * prices.SQS_REQUEST + prices.READ_UNIT + Invocation("notify", 0.005, prices.AWS_CALL_SECONDS).dollars
+)
 
 
 def monthly_bills(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -34,12 +36,12 @@ def _bill(results: dict[str, Any], feeds: int, fleet: dict[str, float]) -> dict[
     waiting = fleet["waiting_seconds_per_message"]
     per_poll = [(share, dollars_per_poll(results, case, sources, waiting)) for case, share in _MIX.items()]
     dollars = {service: polls * sum(share * each[service] for share, each in per_poll) for service in per_poll[0][1]}
-    dollars["nudges"] = polls / sources * (1 - (1 - NEWS_SHARE) ** sources) * _NUDGE
-    dollars["scheduler"] = _scheduler(results, polls, fleet)
-    dollars["sweeps"] = _sweeps(results, feeds)
+    dollars["nudges"] = polls / sources * (1 - (1 - NEWS_SHARE) ** sources) * _NUDGE_DOLLARS
+    dollars["scheduler"] = _scheduler_dollars(results, polls, fleet)
+    dollars["sweeps"] = _housekeeping_dollars(results, feeds)
     gigabytes = _stored_bytes(results["usage"], feeds) / prices.GB
     dollars |= {"storage": gigabytes * prices.TABLE_GB_MONTH, "recovery": gigabytes * prices.RECOVERY_GB_MONTH}
-    dollars |= _idle(Template())
+    dollars |= _idle_dollars(Template())
     seconds = sum(share * message_of(results, case, sources, waiting).seconds for case, share in _MIX.items())
     busy = feeds / 3600 / sources * seconds
     return {
@@ -51,7 +53,7 @@ def _bill(results: dict[str, Any], feeds: int, fleet: dict[str, float]) -> dict[
     }
 
 
-def _scheduler(results: dict[str, Any], polls: int, fleet: dict[str, float]) -> float:
+def _scheduler_dollars(results: dict[str, Any], polls: int, fleet: dict[str, float]) -> float:
     idle, busy = results["usage"]["idle_tick"], results["tick"]["steady"]
     cpu_seconds = idle["cpu_seconds"] + polls / _TICKS * busy["cpu_seconds"] / busy["sources_sent"]
     tick = Invocation("schedule", cpu_seconds, idle["calls"] * prices.AWS_CALL_SECONDS).dollars
@@ -63,8 +65,11 @@ def _scheduler(results: dict[str, Any], polls: int, fleet: dict[str, float]) -> 
     return float(_TICKS * tick + polls * (reading + moving))
 
 
-def _sweeps(results: dict[str, Any], feeds: int) -> float:
-    """Daily, at the CPU per call of an idle tick. A small fleet's come more often, and cost cents either way."""
+def _housekeeping_dollars(results: dict[str, Any], feeds: int) -> float:
+    """Prices the totals and clean-ups as daily runs, at an idle tick's CPU per call.
+
+    A small fleet runs them more often, but they cost cents either way.
+    """
     idle = results["usage"]["idle_tick"]
     scans = 3 * results["usage"]["not_modified"]["source_row_bytes"] / 4096
     reading = (scans + _SWEEP_QUERIES_PER_SOURCE) * prices.READ_UNIT
@@ -83,7 +88,7 @@ def _stored_bytes(usage: dict[str, Any], feeds: int) -> float:
     return feeds * (logs + events + items + 2 * float(usage["not_modified"]["source_row_bytes"]))
 
 
-def _idle(template: Template) -> dict[str, float]:
+def _idle_dollars(template: Template) -> dict[str, float]:
     alarms = template.resources("AWS::CloudWatch::Alarm").values()
     watched = sum(sum("MetricStat" in each for each in alarm.get("Metrics", [])) or 1 for alarm in alarms)
     dashboards = [each["DashboardBody"] for each in template.resources("AWS::CloudWatch::Dashboard").values()]

@@ -8,7 +8,7 @@ from benchmarks.simulation.fleet import SITE_SECONDS
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import Template
 
-# Send, receive and delete. Sends go in batches, which this leaves out.
+# A message is sent, received and deleted. The saving from batched sends is left out.
 _SQS_REQUESTS_PER_MESSAGE = 3
 
 
@@ -34,7 +34,10 @@ class Invocation:
 
 
 def message_of(results: dict[str, Any], case: str, sources: float, site_seconds: float = SITE_SECONDS) -> Invocation:
-    """The sources wait side by side, but their CPU adds up, and none of it is taken to overlap the waiting."""
+    """Models the invocation for one message.
+
+    Its sources wait in parallel, but their CPU adds up, and no CPU is assumed to overlap the waiting.
+    """
     cpu_ms = results["speed"]["cpu_ms"]["https"][case]
     cpu_seconds = (cpu_ms["one_source"] + (sources - 1) * cpu_ms["full_message"]) / 1000
     calls_in_a_row = 1 + results["usage"][case]["calls"]
@@ -44,7 +47,7 @@ def message_of(results: dict[str, Any], case: str, sources: float, site_seconds:
 def dollars_per_poll(
     results: dict[str, Any], case: str, sources: float, site_seconds: float = SITE_SECONDS
 ) -> dict[str, float]:
-    """In a message of that many sources."""
+    """Returns the price of one poll by AWS service, when a message carries `sources` sources."""
     usage = results["usage"][case]
     metrics_bytes = results["usage"]["not_modified_alone"]["log_bytes"] - results["usage"]["not_modified"]["log_bytes"]
     shared_log_bytes = prices.LOG_BYTES_PER_INVOCATION + metrics_bytes + prices.LOG_BYTES_PER_LINE

@@ -22,5 +22,5 @@ AWS_CALL_SECONDS = 0.01
 # Lambda's own START, END and REPORT lines, and CloudWatch's overhead for each line.
 LOG_BYTES_PER_INVOCATION = 350
 LOG_BYTES_PER_LINE = 26
-# Five long polls of 20 s at a time.
+# Lambda is assumed to keep five long polls of 20 s open on an idle queue.
 IDLE_RECEIVES_PER_MINUTE = 15

@@ -140,7 +140,7 @@ def _row(label: str, values: Iterable[float], style: str) -> list[str]:
 
 
 def markdown(table: Sequence[Sequence[str]]) -> str:
-    """Padded, so that it reads in a terminal too."""
+    """Pads the cells, so that the table is readable in a terminal too."""
     widths = [max(3, *map(len, column)) for column in zip(*table, strict=True)]
     rows = [table[0], ["-" * width for width in widths], *table[1:]]
     return "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)

@@ -54,7 +54,7 @@ class Fleet:
         self.settings, self.random = settings, random
         self.slots: dict[str, Slots] = {}
         self.rows_read = 0
-        # By second and shard. Moving a key is a delete and a put.
+        # Writes are counted by second and shard. Moving a key is a delete and a put.
         self.index_writes: Counter[tuple[int, int]] = Counter()
         self._rows = {source.id: source for source in sources}
         self._index = SortedList(sources)
@@ -91,7 +91,7 @@ class Fleet:
             self._plan(seen.id, schedule, now)
 
     def break_some(self) -> None:
-        """Each at some point on its way from a first failure to an auto-pause."""
+        """Makes some sources fail, each at a random point between its first failure and an auto-pause."""
         sites, shares = list(_FAILING_SHARES), list(_FAILING_SHARES.values())
         for source_id in self.random.sample(list(self._rows), round(len(self._rows) * FAILING_SHARE)):
             (site,), state = self.random.choices(sites, shares), replace(_HOURLY, id=source_id)
@@ -109,7 +109,10 @@ class Fleet:
 
 
 def settled_fleet(size: int, settings: Settings, random: Random) -> Fleet:
-    """As after days of running: due all over the hour, and what a domain cannot fit in an hour waits in its line."""
+    """Returns a fleet as it is after days of running.
+
+    Sources are due throughout the hour, and those that exceed their domain's budget wait in slots.
+    """
     by_domain = defaultdict(list)
     for number in range(size):
         due_at, domain = after(START, random.random() * HOUR), skewed_domain(size, random)

@@ -55,7 +55,7 @@ def _drain(world: World) -> dict[str, float]:
 
 
 def _burst(jitter: float) -> list[int]:
-    """Fetches in each minute, after sources on as many domains were added within one."""
+    """Returns the fetches in each minute, after many sources, each on its own domain, were added in one minute."""
     added = [after(START, MINUTE * number / _BURST_SOURCES) for number in range(_BURST_SOURCES)]
     sources = [DueSource(at, f"{number:016x}", f"site-{number}.example", START) for number, at in enumerate(added)]
     world = World(Fleet(sources, Settings(jitter_percent=jitter), Random(0)))

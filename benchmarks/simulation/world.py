@@ -1,4 +1,4 @@
-"""Plays EventBridge, the fetch queue and its workers around the product's `plan_tick`."""
+"""Simulates EventBridge, the fetch queue and its workers around the product's `plan_tick`."""
 
 import heapq
 import itertools
@@ -15,7 +15,7 @@ from source_monitor.scheduling.rules.tick_plan import plan_tick
 
 _TICK_LATE_SECONDS = 3
 _READING_SECONDS_PER_ROW = 0.00015
-# Drawn for each message, so messages also overtake each other.
+# Each message gets a random delay of up to this long, so messages also overtake each other.
 _DELIVERY_SECONDS = 1
 _LOST_SHARE = 0.001
 _MOVE_SECONDS = 0.002

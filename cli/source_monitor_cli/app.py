@@ -1,4 +1,4 @@
-"""Every command, under its name."""
+"""Registers every command of `source-monitor` under its name."""
 
 from collections.abc import Callable
 from typing import Annotated

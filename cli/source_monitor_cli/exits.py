@@ -1,4 +1,4 @@
-"""The exit codes, and the one place where an error becomes a line."""
+"""The exit codes, and the one place where an error is turned into a message and a code."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ class ExitCode(IntEnum):
     USAGE = 2
     UNREACHABLE = 3
     TOKEN = 4
-    # As a shell reports SIGINT and SIGPIPE.
+    # These are the codes that a shell reports for SIGINT and SIGPIPE.
     INTERRUPTED = 130
     PIPE_CLOSED = 141
 
@@ -36,18 +36,18 @@ class Commands(TyperGroup):
         except KeyboardInterrupt as interrupt:
             code, line = ExitCode.INTERRUPTED, _with_notes("Interrupted", interrupt)
         except (CommandError, errors.SourceMonitorError) as error:
-            code, line = _code_of(error), "Error: " + _with_notes(_explained(error), error)
+            code, line = _code_of(error), "Error: " + _with_notes(_message_with_advice(error), error)
         except BrokenPipeError:
-            _abandon(sys.stdout)
-            # As in `list | head`, where nothing went wrong.
+            _silence_stream(sys.stdout)
+            # The reader closed the pipe, as in `list | head`. Nothing went wrong, so no error is printed.
             raise typer.Exit(ExitCode.PIPE_CLOSED) from None
         except OSError as error:
-            _abandon(sys.stdout)
+            _silence_stream(sys.stdout)
             code, line = ExitCode.FAILED, f"Error: {error}"
         try:
             note((line, "red"))
         except OSError:
-            _abandon(sys.stderr)
+            _silence_stream(sys.stderr)
         raise typer.Exit(code)
 
 
@@ -64,7 +64,7 @@ def _code_of(error: Exception) -> ExitCode:
     return ExitCode.FAILED
 
 
-def _explained(error: Exception) -> str:
+def _message_with_advice(error: Exception) -> str:
     if isinstance(error, errors.TokenError):
         return f"{error}; check {TOKEN_VARIABLE}"
     if isinstance(error, errors.CursorExpiredError):
@@ -76,7 +76,7 @@ def _with_notes(line: str, error: BaseException) -> str:
     return ". ".join([line, *getattr(error, "__notes__", ())])
 
 
-def _abandon(stream: TextIO) -> None:
-    """Python flushes its own streams as it exits, and would report the same failure again."""
+def _silence_stream(stream: TextIO) -> None:
+    """Points a broken stream at /dev/null, or Python's flush at exit would report the same failure again."""
     if stream in (sys.__stdout__, sys.__stderr__):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

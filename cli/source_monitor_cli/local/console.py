@@ -17,7 +17,7 @@ _MAX_DETAIL_CHARACTERS = 300
 
 
 def printable(text: object) -> str:
-    """Feeds choose much of this text, so nothing in it may move the cursor or start a line."""
+    """Blanks control characters, so that text from a feed cannot move the cursor or start a line."""
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
@@ -54,7 +54,7 @@ class Terminal:
             self.say(clock, *_fetch_line(vars(record)))
         elif record.levelno >= logging.WARNING:
             style = "yellow" if record.levelno == logging.WARNING else "red"
-            self.say(clock, (f"{record.levelname.lower():<10}", style), _brief(record))
+            self.say(clock, (f"{record.levelname.lower():<10}", style), _record_summary(record))
         return False
 
 
@@ -69,17 +69,17 @@ def _fetch_line(fetch: dict[str, Any]) -> list[str | tuple[str, str]]:
     notes = [f"HTTP {fetch['http_status']}"] if fetch.get("http_status") else []
     notes.append(f"{fetch.get('duration_ms') or 0:.0f} ms")
     if (next_at := fetch.get("next_fetch_at")) is not None:
-        notes.append(f"next in {_span(next_at - time.time())}: {fetch.get('next_fetch_reason')}")
+        notes.append(f"next in {_duration_text(next_at - time.time())}: {fetch.get('next_fetch_reason')}")
     return [(f"{label:<10}", style), f"{fetch['url']}  ", result and f"{result}  ", (f"({', '.join(notes)})", "dim")]
 
 
-def _span(seconds: float) -> str:
+def _duration_text(seconds: float) -> str:
     if seconds < 90:
         return f"{max(0, seconds):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
-def _brief(record: logging.LogRecord) -> str:
+def _record_summary(record: logging.LogRecord) -> str:
     message = record.getMessage()[:_MAX_DETAIL_CHARACTERS]
     if not record.exc_info or not (error := record.exc_info[1]):
         return message

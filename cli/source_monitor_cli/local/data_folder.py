@@ -25,7 +25,7 @@ COMMIT;
 
 
 class DataFolder:
-    """One process's exclusive hold on a data folder. The caller serialises all calls."""
+    """A data folder, locked for this process. The caller must make one call at a time."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -74,7 +74,7 @@ class DataFolder:
             yield json.loads(text, object_hook=_decode_bytes)
 
     def save_rows(self, changes: Iterable[tuple[str, object, Row | None]]) -> None:
-        """Stores (table, key, row) changes, all or none. No row means that it was deleted."""
+        """Stores (table, key, row) changes, all or none. A row of None deletes the key."""
         with self._database:
             for table, key, row in changes:
                 if row is None:
@@ -102,6 +102,6 @@ def _encode(value: object) -> str:
 
 
 def _decode_bytes(value: dict[str, Any]) -> object:
-    # An attribute of the same name is no mistake for this: its value would be a dict.
+    # A row's attribute named "$base64" cannot be mistaken for encoded bytes, since its value would be a dict.
     encoded = value.get("$base64")
     return base64.b64decode(encoded) if isinstance(encoded, str) else value

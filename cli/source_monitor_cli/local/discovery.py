@@ -15,7 +15,7 @@ def running_local_mode() -> tuple[str, str] | None:
     """The URL and token of the local mode that started last among those still running."""
     for note in sorted(_notes_folder().glob("*" + _SUFFIX), reverse=True):
         with contextlib.suppress(OSError, ValueError, KeyError):
-            if _is_held(note):
+            if _is_locked(note):
                 content = json.loads(note.read_text("utf-8"))
                 return content["url"], content["token"]
             note.unlink()
@@ -38,8 +38,11 @@ def announced(url: str, token: str) -> Iterator[None]:
         yield
 
 
-def _is_held(note: Path) -> bool:
-    """A killed process leaves its note but not its lock, so no token goes to whoever has its port now."""
+def _is_locked(note: Path) -> bool:
+    """Whether the note's writer still runs.
+
+    A killed process leaves its note but not its lock, and the token must not be sent to whoever has its port now.
+    """
     with note.open() as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -1,4 +1,4 @@
-"""Plays EventBridge's schedule and Lambda's SQS event sources, one step at a time."""
+"""Stands in for EventBridge's schedule and Lambda's SQS event sources, one invocation at a time."""
 
 import uuid
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class QueueSource:
     concurrency: int
 
     def deliver(self, wait_seconds: float = 0) -> int:
-        """Hands one batch to the function and returns its size. What fails stays hidden, as on AWS."""
+        """Hands one batch to the function and returns its size. As on AWS, a failed message stays hidden for now."""
         batch = self.queue.receive(self.batch_size, wait_seconds)
         if not batch:
             return 0

@@ -12,7 +12,7 @@ from source_monitor_cli.local.mode import LocalMode
 
 
 def read_arguments(arguments: list[str]) -> list[tuple[str, bytes | None]]:
-    """Each argument with its content if it is a file, so that a mistyped name stops the start."""
+    """Pairs each argument with its content if it is a file. Reading early lets a mistyped name stop the start."""
     return [(argument, _content(argument)) for argument in arguments]
 
 

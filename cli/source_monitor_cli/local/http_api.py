@@ -1,4 +1,4 @@
-"""Plays API Gateway's HTTP API: a request becomes a payload 2.0 event, and the function's answer a reply."""
+"""Stands in for API Gateway: a request becomes a payload 2.0 event, and the function's answer becomes a reply."""
 
 import base64
 import contextlib
@@ -53,7 +53,7 @@ def call_api(function: Function, method: str, target: str, headers: Iterable[tup
 
 def http_event(method: str, target: str, headers: Iterable[tuple[str, str]], body: bytes) -> dict[str, Any]:
     path, _, query = target.partition("?")
-    joined = _joined((name.lower(), value) for name, value in headers)
+    joined = _join_repeats((name.lower(), value) for name, value in headers)
     joined |= {"x-forwarded-proto": "http", "x-forwarded-for": "127.0.0.1"}
     now = time.time()
     event: dict[str, Any] = {
@@ -83,7 +83,7 @@ def http_event(method: str, target: str, headers: Iterable[tuple[str, str]], bod
         "isBase64Encoded": False,
     }
     if query:
-        event["queryStringParameters"] = _joined(parse_qsl(query, keep_blank_values=True))
+        event["queryStringParameters"] = _join_repeats(parse_qsl(query, keep_blank_values=True))
     if cookies := joined.pop("cookie", None):
         event["cookies"] = cookies.split("; ")
     return event | _body_fields(body, joined.get("content-type", "")) if body else event
@@ -96,7 +96,7 @@ def _body_fields(body: bytes, content_type: str) -> dict[str, Any]:
     return {"body": base64.b64encode(body).decode(), "isBase64Encoded": True}
 
 
-def _joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def _join_repeats(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     grouped: dict[str, list[str]] = {}
     for name, value in pairs:
         grouped.setdefault(name, []).append(value)

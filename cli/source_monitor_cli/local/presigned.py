@@ -1,4 +1,4 @@
-"""Plays S3 for the presigned links to which the API redirects."""
+"""Stands in for S3 by serving the presigned links to which the API redirects."""
 
 import hmac
 import os
@@ -28,7 +28,7 @@ def serve_presigned(aws: LocalAws, origin: str, method: str, target: str) -> Rep
         headers = {name.lower(): value for name, value in stored.metadata.items() if "amz" not in name.lower()}
         body = stored.value
     headers |= {name.removeprefix("response-"): value for name, value in params.items() if name.startswith("response-")}
-    # On AWS the bucket has an origin of its own; here it shares the dashboard's.
+    # Here the bucket shares the dashboard's origin, unlike on AWS, so a browser must run nothing in an object.
     headers |= {"content-security-policy": "default-src 'none'; sandbox", "x-content-type-options": "nosniff"}
     return Reply(200, list(headers.items()), body)
 

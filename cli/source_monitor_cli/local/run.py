@@ -26,7 +26,7 @@ def run(arguments: list[str], *, port: int, data: Path, tick: float | None, demo
     if tick is not None:
         environment[variable_name("tick_seconds")] = str(tick)
     terminal = Terminal()
-    # SIGINT too, because a shell starts a background job with it ignored.
+    # SIGINT is set too, because a shell starts a background job with SIGINT ignored.
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, signal.default_int_handler)
     mode = None
@@ -49,7 +49,7 @@ def run(arguments: list[str], *, port: int, data: Path, tick: float | None, demo
                 time.sleep(3600)
         terminal.say("Stopped.")
         if mode and mode.aws.abandoned:
-            # Python would wait for the handlers' own thread pools.
+            # Some handlers are still running, and a normal exit would wait for their thread pools.
             sys.stdout.flush()
             os._exit(0)
 

@@ -35,7 +35,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _serve(self) -> None:
         try:
-            body = self._body()
+            body = self._read_body()
         except _RefusedError as refusal:
             self._refuse(refusal.reply)
         else:
@@ -50,21 +50,21 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         """The console shows fetches, not requests."""
 
-    def _body(self) -> bytes:
+    def _read_body(self) -> bytes:
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
-            return self._read(self.headers.get("Content-Length", "0"), 10, MAX_PAYLOAD_BYTES)
+            return self._read_sized(self.headers.get("Content-Length", "0"), 10, MAX_PAYLOAD_BYTES)
         body = bytearray()
-        while chunk := self._read(self._line().partition(";")[0], 16, MAX_PAYLOAD_BYTES - len(body)):
+        while chunk := self._read_sized(self._read_line().partition(";")[0], 16, MAX_PAYLOAD_BYTES - len(body)):
             body += chunk
-            self._line()
-        while self._line():
+            self._read_line()
+        while self._read_line():
             pass
         return bytes(body)
 
-    def _line(self) -> str:
+    def _read_line(self) -> str:
         return self.rfile.readline(1024).decode("latin-1").strip()
 
-    def _read(self, length: str, base: int, limit: int) -> bytes:
+    def _read_sized(self, length: str, base: int, limit: int) -> bytes:
         if not re.fullmatch(r"[0-9]{1,20}" if base == 10 else r"[0-9a-fA-F]{1,20}", length.strip()):
             raise _RefusedError(problem(400, "bad_request", "The length of the body is not a number."))
         if (size := int(length, base)) > limit:

@@ -1,4 +1,4 @@
-"""The threads that keep the event sources going."""
+"""The threads that run the scheduler's tick, deliver the queues' messages and expire old data."""
 
 import logging
 import threading

@@ -1,1 +1,1 @@
-"""How anything is printed."""
+"""Prints lines, tables and JSON, and puts times and counts into words."""

@@ -1,4 +1,4 @@
-"""Lines for people, in which a feed's text stays text, and JSON for scripts."""
+"""Prints lines for people and JSON for scripts. Text from a feed can never control the terminal."""
 
 import json
 import os
@@ -13,13 +13,13 @@ import typer
 Style = Literal["", "bold", "dim", "green", "yellow", "red", "cyan"]
 Span = str | tuple[str, Style]
 
-# Persian and emoji need these, and they move nothing.
+# Persian text and emoji need these joiners, which do not move the cursor.
 _JOINERS = "\u200c\u200d"
 _NARROWEST = 40
 
 
 def printable(text: str) -> str:
-    """Nothing that is left can move the cursor, start a line or reverse one."""
+    """Blanks every character that could move the cursor, start a line or reverse the text's direction."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() or each in _JOINERS else " " for each in text)
@@ -30,7 +30,7 @@ def text_and_style(span: Span) -> tuple[str, Style]:
 
 
 def screen_width() -> int | None:
-    """None for a pipe or a file, which get whole lines, so that grep finds what is there."""
+    """Returns None for a pipe or a file. Their lines are never cut or wrapped, so that grep finds everything."""
     if sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdecimal():
         return max(shutil.get_terminal_size().columns, _NARROWEST)
     return None
@@ -41,7 +41,7 @@ def say(*spans: Span) -> None:
 
 
 def note(*spans: Span) -> None:
-    """For what is not the result: hints, progress and errors."""
+    """Prints to standard error, for what is not the result: hints, progress and errors."""
     typer.echo(_painted(spans), err=True)
 
 
@@ -50,7 +50,7 @@ def hint(text: str) -> None:
 
 
 def wrapped(text: str, indent: int = 0) -> list[str]:
-    """A URL or an id is never broken, so that it can be copied."""
+    """Wraps text to the screen. A URL or an id is never broken, so that it can be copied."""
     width = screen_width()
     if width is None:
         return [text]
@@ -67,7 +67,7 @@ def say_fields(*fields: tuple[str, Span | None]) -> None:
 
 
 def say_json(value: object) -> None:
-    """ASCII only, so that it is the same in every locale and holds nothing that a terminal would act on."""
+    """Prints ASCII only, so the output is the same in every locale and holds nothing that a terminal acts on."""
     typer.echo(json.dumps(value, indent=2))
 
 
@@ -76,7 +76,7 @@ def say_json_line(value: object) -> None:
 
 
 def say_json_array(rows: Iterable[object]) -> None:
-    """A row a line, as they come. After a failure half-way the array stays open, so no script takes it as whole."""
+    """Prints each row as it arrives. After a failure the array stays unclosed, so no script takes it as whole."""
     started = False
     for row in rows:
         sys.stdout.write((",\n" if started else "[\n") + json.dumps(row))

@@ -1,4 +1,4 @@
-"""A table that is printed as its rows arrive, so that a million cost no memory."""
+"""A table that is printed as its rows arrive, so that a long list is never held in memory."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from source_monitor_cli.output.lines import Span, Style, say, screen_width, text
 
 _GAP = "  "
 _ROWS_MEASURED = 200
-# Room for an id, where a column of prose holds one.
+# A column is never cut below this width, so that an id in a column of prose stays whole.
 _NARROWEST_CUT = 16
-# So that one long value does not pad every other row of a piped table.
+# Padding stops at this width, so that one long value does not widen every row of a piped table.
 _WIDEST_PADDING = 60
 
 
@@ -21,7 +21,7 @@ class Column:
     title: str
     # Only prose is cut to fit the screen, never an id.
     may_cut: bool = False
-    # For values that are wider than those of the first rows.
+    # Widths are measured on the first rows, so this leaves room for wider values that come later.
     min_width: int = 0
     is_number: bool = False
 
@@ -55,7 +55,7 @@ class Layout:
         say(*spans)
 
     def _fit(self, screen: int) -> None:
-        """Narrows the widest column that may be cut, again and again. Room to spare goes to the last."""
+        """Narrows the widest cuttable column until the table fits. Spare room goes to the last column, if cuttable."""
         cuttable = [number for number, column in enumerate(self._columns) if column.may_cut]
         if not cuttable:
             return
@@ -68,7 +68,7 @@ class Layout:
 
 
 def _cut(text: str, width: int) -> str:
-    """An address loses its middle, since its end tells it from the others of its site."""
+    """Cuts text to `width`. A URL loses its middle, since its end tells it from other URLs of the same site."""
     is_address = "/" in text and " " not in text and text.isascii()
     end = text[-(width // 2) :] if is_address else ""
     return set_cell_size(text, width - 1 - len(end)).rstrip() + "…" + end

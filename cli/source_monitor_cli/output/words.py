@@ -10,7 +10,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In the largest unit of which there are two, so that rounding hides little."""
+    """Uses the largest unit that fits at least twice, or exactly once, so that rounding hides little."""
     for unit, size in _UNITS:
         if seconds >= 2 * size or seconds == size:
             return f"{round(seconds / size)}{unit}"
@@ -31,7 +31,7 @@ def relative(time: str | None) -> str:
 
 
 def clock(time: str, form: str = "%m-%d %H:%M:%S") -> str:
-    """In this machine's zone."""
+    """Formats the time in this machine's time zone."""
     return datetime.fromisoformat(time).astimezone().strftime(form)
 
 

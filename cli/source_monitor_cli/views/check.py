@@ -1,4 +1,4 @@
-"""The diagnosis of a URL."""
+"""Prints the diagnosis of a URL."""
 
 from source_monitor.domain.urls import masked
 from source_monitor_cli.client import Check
@@ -18,7 +18,7 @@ def say_check(url: str, check: Check) -> None:
     status, final_url = check["http_status"], check["final_url"]
     say_fields(
         ("URL", masked(url)),
-        ("Leads to", masked(final_url) if final_url and _place(final_url) != _place(url) else None),
+        ("Leads to", masked(final_url) if final_url and _comparable_url(final_url) != _comparable_url(url) else None),
         ("Answer", f"HTTP {status} in {check['duration_ms']:,} ms" if status else None),
         ("Title", check["title"]),
         ("Format", check["format"]),
@@ -32,7 +32,7 @@ def say_check(url: str, check: Check) -> None:
         say_table([Column("PUBLISHED"), Column("FIRST ENTRIES", may_cut=True)], rows)
 
 
-def _place(url: str) -> str:
+def _comparable_url(url: str) -> str:
     scheme, _, rest = url.partition("://")
     host, _, path = rest.partition("#")[0].partition("/")
     return f"{scheme}://{host.rpartition('@')[2].lower()}/{path}"

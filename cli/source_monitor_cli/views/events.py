@@ -1,4 +1,4 @@
-"""Events, a line each as they come."""
+"""Prints events, one line each, as they arrive."""
 
 from source_monitor_cli.client import Event
 from source_monitor_cli.output.lines import Style

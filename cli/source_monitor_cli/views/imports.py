@@ -1,4 +1,4 @@
-"""An import's progress, total and rows."""
+"""Prints an import's progress, total and rows."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ _STYLES: dict[str, Style] = {"created": "green", "rejected": "red"}
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Import], None]]:
-    # Imported late: it would add a third to the start of every other command.
+    # rich.progress is imported late, since it would make every other command start a third slower.
     from rich import progress
     from rich.console import Console
 
@@ -39,7 +39,7 @@ def say_total(total: Import) -> None:
 
 
 def rejection(row: ImportRow) -> list[str]:
-    """Wrapped and never cut, since the reason is the point."""
+    """Returns the lines that say why a row was rejected. They are wrapped, since a cut could hide the reason."""
     what = row["feed_url"] or row["name"] or "(no address)"
     first, *rest = wrapped(f"Row {row['number']} rejected: {what}: {row['detail']}", indent=2)
     return [first, *(f"  {line}" for line in rest)]

@@ -1,4 +1,4 @@
-"""Items, in a table and one to read."""
+"""Prints a table of items, or one item with its text."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""Background work."""
+"""Prints a table of background jobs, or one job in full."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Log entries."""
+"""Prints log entries, as a table or in full."""
 
 from collections.abc import Iterable
 

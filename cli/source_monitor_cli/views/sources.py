@@ -1,4 +1,4 @@
-"""Sources, in a table and one by one."""
+"""Prints a table of sources, or one source in full."""
 
 from collections.abc import Iterable
 
@@ -61,7 +61,7 @@ def say_source(source: Source) -> None:
         *error_fields(error),
         ("Failing since", moment(source["failing_since"])),
         ("Paused until", moment(source["auto_paused_until"])),
-        *(("Warning", _explained(warning)) for warning in source["warnings"]),
+        *(("Warning", _explain_warning(warning)) for warning in source["warnings"]),
         ("Last fetch", moment(source["last_fetched_at"]) or "none yet"),
         ("Last success", moment(source["last_success_at"]) if error else None),
         (
@@ -98,17 +98,17 @@ def error_fields(error: FeedError | None) -> list[tuple[str, Span]]:
 
 
 def name_of(source: Source) -> str:
-    """Sources of one domain that have no title yet would all look the same."""
+    """Falls back to the URL and not the domain, or untitled sources of one domain would all look the same."""
     return source["name"] or source["feed_title"] or source["feed_url"].partition("://")[2]
 
 
 def _row(source: Source) -> list[Span]:
     health = source["health_status"]
     shown: Span = (health, HEALTH_STYLES.get(health, "")) if source["last_fetched_at"] else ("new", "dim")
-    return [source["id"], shown, _next(source), name_of(source), _problem(source)]
+    return [source["id"], shown, _next_fetch_text(source), name_of(source), _problem(source)]
 
 
-def _next(source: Source) -> str:
+def _next_fetch_text(source: Source) -> str:
     if source["fetch_status"] == "fetching":
         return "running"
     if (at := source["next_fetch_at"]) is None:
@@ -125,7 +125,7 @@ def _problem(source: Source) -> Span:
     return listed(error["cause"], f"({status})" if status >= 400 else None, separator=" ")
 
 
-def _explained(warning: FeedWarning) -> Span:
+def _explain_warning(warning: FeedWarning) -> Span:
     return listed(warning, _WARNINGS.get(warning), separator=": "), "yellow"
 
 

@@ -1,4 +1,4 @@
-"""Whether it is all working."""
+"""Prints the stack's status: the scheduler, the totals of sources and the queues."""
 
 from source_monitor_cli.client import Scheduler, Status
 from source_monitor_cli.output.lines import Span, hint, say, say_fields

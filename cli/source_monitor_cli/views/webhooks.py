@@ -1,4 +1,4 @@
-"""Webhooks, with how far behind each is."""
+"""Prints webhooks, with how far behind each is."""
 
 from collections.abc import Iterable
 

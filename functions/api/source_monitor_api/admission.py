@@ -10,21 +10,21 @@ from source_monitor.domain.refusals import NotFoundError, TooLargeError
 from source_monitor_api.problems import InvalidJsonError, ReadOnlyError, UnauthorizedError
 
 _MAX_JSON_BYTES = 1024 * 1024
-# Ids are short, and DynamoDB would refuse a very long key.
+# A path holds ids, and DynamoDB would refuse a very long one as a key.
 _MAX_PATH_LENGTH = 200
-_TAKES_A_FILE = "/v1/imports"
+_FILE_UPLOAD_PATH = "/v1/imports"
 
 
 def admitted(context: Context, event: dict[str, Any]) -> dict[str, Any]:
-    """Returns the event to route."""
+    """Returns the event as the router should see it, or raises if the request is refused."""
     path, method = event["rawPath"], event["requestContext"]["http"]["method"]
     if path.startswith("/v1"):
         _require_token(context, event.get("headers", {}).get("authorization", ""), method)
     if len(path) > _MAX_PATH_LENGTH:
         raise NotFoundError("There is no such path")
-    if path.rstrip("/") == _TAKES_A_FILE:
+    if path.rstrip("/") == _FILE_UPLOAD_PATH:
         return event
-    # Whatever the content type says: `curl -d` calls its JSON a form.
+    # The body is read as JSON whatever its content type, because `curl -d` labels JSON as a form.
     headers = event.get("headers", {}) | {"content-type": "application/json"}
     return event | {"headers": headers, "body": _json_text(body_of(event)), "isBase64Encoded": False}
 

@@ -20,7 +20,8 @@ class _Resolver(APIGatewayHttpResolver):
     """Powertools keeps the request in class attributes. Here it is per thread, so requests can overlap."""
 
     _request = _Request()
-    # A route's fields are worked out on first use, and describing the API fails if two threads each make a set.
+    # Powertools builds a route's fields on first use. If two threads both build them, the OpenAPI description fails, so
+    # this lock lets only one do so.
     preparing = threading.Lock()
 
     @property

@@ -25,7 +25,7 @@ from source_monitor_api.routes import (  # noqa: F401
     webhooks,
 )
 
-# Whatever a reply holds, a browser that opens it runs none of it. The dashboard sets a policy of its own.
+# These headers stop a browser from running anything in a reply. The dashboard sets its own security policy.
 _DEFAULT_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
     "X-Content-Type-Options": "nosniff",

@@ -26,7 +26,7 @@ _ERRORS = {
     503: "`unavailable` or `newer_format`",
 }
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
-# Routes that read their body themselves, by operation.
+# These operations read their own body, so Powertools cannot describe it.
 _FILE_BODIES = {
     "start_import": {
         "description": "API Gateway reads text types as UTF-8, so send other encodings as application/octet-stream.",
@@ -60,11 +60,11 @@ def description() -> str:
     schemas["Problem"] = Problem.model_json_schema()
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            _complete(path, method, operation)
+            _complete_operation(path, method, operation)
     return json.dumps(document)
 
 
-def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
+def _complete_operation(path: str, method: str, operation: dict[str, Any]) -> None:
     name = operation["operationId"] = operation["operationId"].partition("_v1_")[0]
     responses = operation["responses"]
     responses.pop("500", None)

@@ -1,4 +1,4 @@
-"""Cursors are opaque to callers, and checked when they come back."""
+"""Paging for the API's lists. A cursor is opaque to callers, and is checked when it comes back."""
 
 import base64
 import re
@@ -15,7 +15,7 @@ Cursor = Annotated[str | None, Query(max_length=200, description="The `next_curs
 
 
 class Cursors:
-    """The cursors of one list."""
+    """Encodes and decodes the cursors of one list, and refuses those of any other."""
 
     def __init__(self, name: str, key_pattern: str) -> None:
         self._name = name

@@ -43,7 +43,7 @@ class Problem(BaseModel):
     status: int
     code: str
     detail: str
-    # With duplicate_source: the source that has the URL.
+    # For the code duplicate_source, this is the source that already has the URL.
     source_id: str | None = None
 
 
@@ -60,12 +60,14 @@ _STATUSES: dict[type[refusals.RefusalError], int] = {
     refusals.TooLargeError: 413,
     refusals.InvalidInputError: 422,
 }
-_PROBLEMS_NAMED = 5
+_MAX_INVALID_FIELDS_NAMED = 5
 
 
 def problem_for(error: Exception) -> Response[str]:
     if isinstance(error, RequestValidationError):
-        error = refusals.InvalidInputError("; ".join(map(_described, error.errors()[:_PROBLEMS_NAMED])))
+        error = refusals.InvalidInputError(
+            "; ".join(map(_describe_invalid_field, error.errors()[:_MAX_INVALID_FIELDS_NAMED]))
+        )
     if isinstance(error, refusals.RefusalError):
         source_id = error.source_id if isinstance(error, refusals.DuplicateSourceError) else None
         return _problem(_STATUSES[type(error)], error.code, str(error), _headers(error), source_id)
@@ -92,7 +94,7 @@ def _headers(error: refusals.RefusalError) -> dict[str, str]:
     return {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthorizedError) else {}
 
 
-def _described(problem: dict[str, Any]) -> str:
+def _describe_invalid_field(problem: dict[str, Any]) -> str:
     """Names the field, and never repeats its value, which may be a secret."""
     place, *path = problem["loc"]
     if not path and problem["type"] != "value_error":

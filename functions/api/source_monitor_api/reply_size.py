@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-# The rest is left for what surrounds the rows or texts.
+# The rest of the 6 MB is left for the headers and for the fields around the rows or texts.
 REPLY_BYTES = 5_000_000
 
 _Page = TypeVar("_Page", bound=BaseModel)

@@ -20,7 +20,7 @@ STEPS: Steps = {JobKind.ANNOUNCE: announce_outbox}
 
 def handle(event: dict[str, Any], invocation: LambdaContext) -> PartialItemFailureResponse:
     context, time_left = current_context(), time_left_of(invocation)
-    # All nudges say the same, so the first of a batch serves for the rest.
+    # A nudge is a message that says only "look for new events", so one in each batch is enough.
     first_nudge = threading.Lock()
 
     def work(body: str) -> None:

@@ -15,6 +15,6 @@ def extract_article(page: str, url: str) -> Article:
         text = extract()
         html = text and extract(output_format="html", include_formatting=True, include_links=True, include_images=True)
     except Exception as error:
-        # It does no I/O, so whatever it raises is down to the page, and would be raised again.
+        # trafilatura does no I/O here, so any error is caused by the page and a retry would not help.
         raise ParsingError(Cause.NOT_AN_ARTICLE, "The page's markup could not be read.") from error
     return Article(text or "", html or "")

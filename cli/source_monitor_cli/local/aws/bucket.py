@@ -1,4 +1,4 @@
-"""The template's bucket on moto, written through to the data folder."""
+"""The template's bucket on moto. Every change is also saved to the data folder."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -13,7 +13,7 @@ _WRITES = {"PutObject", "CopyObject", "CompleteMultipartUpload", "DeleteObject",
 
 
 class Bucket:
-    """The caller serialises all calls."""
+    """This class is not thread-safe, so the caller must make one call at a time."""
 
     def __init__(self, template: Template, folder: DataFolder | None) -> None:
         ((logical_id, properties),) = template.resources("AWS::S3::Bucket").items()
@@ -40,7 +40,7 @@ class Bucket:
                 self._save(target["Key"])
 
     def expire(self, now: float) -> None:
-        """Plays the lifecycle rules, which moto does not."""
+        """Applies the bucket's lifecycle rules, which moto ignores."""
         for rule in self._rules:
             for key in [key for key in self._bucket.keys if key.startswith(rule["Prefix"])]:
                 stored_at = self._bucket.keys[key].last_modified.replace(tzinfo=UTC).timestamp()

@@ -54,7 +54,7 @@ class _Handler(DynamoHandler):
 
 
 class DynamoDb:
-    """The template's tables. The caller serialises all calls."""
+    """The template's tables. This class is not thread-safe, so the caller must make one call at a time."""
 
     def __init__(self, template: Template, folder: DataFolder | None) -> None:
         self._backend = _Backend(REGION, ACCOUNT)
@@ -78,7 +78,7 @@ class DynamoDb:
 
     def call(self, call: Call) -> Answer:
         try:
-            with self._request():
+            with self._atomic_request():
                 self._check_limits(call)
                 handler = _Handler(self._backend, plain(call.params))
                 result = getattr(handler, xform_name(call.operation))().result
@@ -91,8 +91,8 @@ class DynamoDb:
         return [plain(row.attrs) for row in self._tables[logical_id].rows()]
 
     def expire(self, now: float) -> None:
-        """Plays TTL, which moto does not."""
-        with self._request():
+        """Deletes the rows whose TTL has passed, which moto does not do."""
+        with self._atomic_request():
             for table in self._tables.values():
                 for row in table.rows():
                     expires_at = number(row, table.ttl["AttributeName"])
@@ -100,7 +100,7 @@ class DynamoDb:
                         table.delete_item(row.hash_key, row.range_key)
 
     @contextmanager
-    def _request(self) -> Iterator[None]:
+    def _atomic_request(self) -> Iterator[None]:
         try:
             yield
             changes = [(name, key, row) for name, table in self._tables.items() for key, row in table.changes()]
@@ -138,7 +138,7 @@ class DynamoDb:
 
 
 def _without_lease(logical_id: str, row: Row) -> Row:
-    """Whoever held a lease died with the last process, so its work need not wait for the lease to run out."""
+    """Drops the lease from a restored row. Its worker died with the last process, so nothing need wait for it."""
     if not any(name in row for name in _LEASE_ATTRIBUTES):
         return row
     freed = {name: value for name, value in row.items() if name not in _LEASE_ATTRIBUTES}

@@ -17,7 +17,7 @@ Page = tuple[list[Item], int, dict[str, Any] | None]
 
 @functools.total_ordering
 class _Last:
-    """Sorts after every value of a key."""
+    """A sentinel that sorts after every value of a key."""
 
     def __lt__(self, other: object) -> bool:
         return False
@@ -94,7 +94,7 @@ def with_only(row: Item, names: Iterable[str]) -> Item:
 
 
 def _bounds(partition: object, comparison: str | None, operands: list[Any]) -> tuple[Position, Position]:
-    """The positions that a key condition selects: from the first, and before the second."""
+    """Returns the range of positions that a key condition selects, with the end excluded."""
     first, last = (partition,), (partition, _LAST)
     if not comparison:
         return first, last

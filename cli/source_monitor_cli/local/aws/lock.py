@@ -1,4 +1,4 @@
-"""moto is not thread-safe, so one call runs at a time."""
+"""The lock that lets one AWS call run at a time, because moto is not thread-safe."""
 
 import threading
 from collections import defaultdict
@@ -15,16 +15,19 @@ _line = ContextVar("line", default="")
 class AccountLock:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        # Workers line up here, so a call that goes first has at most one from each line ahead of it.
+        # Each kind of worker waits in its own line, so a call that goes first has at most one from each ahead of it.
         self._lines: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def join_line(self, name: str) -> None:
-        """Lines take turns, so hundreds of fetching threads cannot starve the few of an import."""
+        """Puts this thread in the named line.
+
+        Lines take turns, so hundreds of fetching threads cannot starve the few of an import.
+        """
         _line.set(name)
 
     @contextmanager
     def going_first(self) -> Iterator[None]:
-        """Keeps this thread's calls quick while hundreds of fetches wait."""
+        """Lets this thread's calls skip the lines, so that they stay quick while hundreds of fetches wait."""
         token = _goes_first.set(True)
         try:
             yield

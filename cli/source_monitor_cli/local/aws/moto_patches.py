@@ -1,4 +1,4 @@
-"""Takes the waste out of moto's own code. Each patch relies on the pinned version of moto."""
+"""Patches that make moto faster and smaller. Each relies on the pinned version of moto."""
 
 import functools
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def patched_moto() -> Iterator[None]:
     patches: list[tuple[object, str, object]] = [
         # moto keeps every object that it ever made, for a dashboard of its own.
         (BaseModel, "__new__", staticmethod(lambda cls, *args, **kwargs: object.__new__(cls))),
-        # It measures the whole row for each attribute that it sets; IndexedTable measures once.
+        # moto measures the whole row for each attribute that it sets. IndexedTable measures it once instead.
         (LimitedSizeDict, "__setitem__", dict.__setitem__),
         (responses, "dynamo_to_dict", plain),
         (UpdateExpressionParser, "make", staticmethod(_parse_update)),

@@ -1,4 +1,4 @@
-"""One SQS queue. moto's recounts every message on each call, and cannot wake a waiting worker."""
+"""One SQS queue in memory. moto's own queue recounts every message on each call, and cannot wake a waiting worker."""
 
 import heapq
 import threading

@@ -1,4 +1,4 @@
-"""Turns every botocore client in this process away from the network, and lets tests step into each call."""
+"""Routes every botocore call in this process to local mode instead of the network, through a hook for tests."""
 
 import os
 import secrets
@@ -25,11 +25,12 @@ class Call:
     service: str
     operation: str
     params: dict[str, Any]
-    # Set for a client that tries once: after this long it has given up, so the call must not apply later.
+    # This is set for a client that tries once. After this long the client has given up, so the call must not apply.
     timeout_seconds: float | None = None
 
 
-# Gets a call and a function that applies it. It may raise before or after applying, or apply twice as the SDK would.
+# A hook gets a call and a function that applies the call. The hook may raise before or after applying, or apply twice
+# as the SDK's retry would.
 Hook = Callable[[Call, Callable[[], Answer]], Answer]
 
 

@@ -25,8 +25,8 @@ class _Action:
 def updated_attributes(
     expression: str, names: dict[str, str], values: dict[str, Any], key: dict[str, Any], row: dict[str, DynamoType]
 ) -> dict[str, DynamoType] | None:
-    """The row after the update; or None, which leaves it to moto, if that is not simple or not valid."""
-    actions = _actions(expression)
+    """Returns the row after the update, or None if the expression is complex or invalid and moto must handle it."""
+    actions = _parse_actions(expression)
     if not actions or any(action.name not in names for action in actions):
         return None
     targets = {names[action.name] for action in actions}
@@ -45,7 +45,7 @@ def updated_attributes(
 
 
 @lru_cache(maxsize=512)
-def _actions(expression: str) -> tuple[_Action, ...] | None:
+def _parse_actions(expression: str) -> tuple[_Action, ...] | None:
     clauses = re.fullmatch(r"(?:SET (?P<SET>.+?))?(?:(?:^| )REMOVE (?P<REMOVE>.+))?", expression)
     if not clauses:
         return None

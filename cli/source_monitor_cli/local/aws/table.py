@@ -1,4 +1,4 @@
-"""moto's table, with sorted indexes in place of a sort for each read and an undo log in place of a copy."""
+"""moto's table made fast: sorted indexes replace its sort for each read, and an undo log replaces its copies."""
 
 import copy
 from collections.abc import Iterator
@@ -45,18 +45,18 @@ class IndexedTable(Table):
 
     def put_item(self, item_attrs: dict[str, Any], *args: Any, **kwargs: Any) -> Item:
         if all(name in item_attrs for name in self.table_key_attrs):
-            self._remember(self.key_of(item_attrs))
+            self._remember_for_undo(self.key_of(item_attrs))
         return super().put_item(item_attrs, *args, **kwargs)
 
     def delete_item(self, hash_key: DynamoType, range_key: DynamoType | None) -> Item | None:
-        deleted = self._remember((hash_key, range_key))
+        deleted = self._remember_for_undo((hash_key, range_key))
         self._store((hash_key, range_key), None)
         return deleted
 
     def prepare_update(self, key: dict[str, Any]) -> None:
         """Gives moto a copy of the row to change in place."""
         typed = self.key_of(key)
-        self._store(typed, copy.deepcopy(self._remember(typed)))
+        self._store(typed, copy.deepcopy(self._remember_for_undo(typed)))
 
     def key_of(self, row: dict[str, Any]) -> Key:
         if not all(name in row for name in self.table_key_attrs):
@@ -65,7 +65,7 @@ class IndexedTable(Table):
         return DynamoType(row[self.hash_key_attr]), range_key
 
     def changes(self) -> list[tuple[Key, Item | None]]:
-        """What this request has written so far. Raises if DynamoDB would refuse any of it."""
+        """Returns what this request has written so far, and raises if DynamoDB would refuse any of the rows."""
         written = [(key, self.get_item(*key)) for key in self._before]
         for row in filter(None, (row for _, row in written)):
             if row.size() > MAX_ROW_BYTES:
@@ -138,7 +138,7 @@ class IndexedTable(Table):
         if not value.value:
             raise MockValidationException(f"The AttributeValue for the key attribute {name} cannot be empty")
 
-    def _remember(self, key: Key) -> Item | None:
+    def _remember_for_undo(self, key: Key) -> Item | None:
         current = self.get_item(*key)
         self._before.setdefault(key, current)
         return current

@@ -13,7 +13,7 @@ class Publication:
     tags: str
     colour: str
     headlines: str
-    # One answer for each fetch that the demo forces.
+    # The script has one answer for each fetch that the demo forces.
     script: tuple[Answer, ...] = ("feed", "feed")
     format: Literal["rss", "atom", "json"] = "rss"
     source_fields: dict[str, object] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class Publication:
         return re.sub(r"\W+", "-", self.name.lower())
 
 
-_LIVELY: dict[str, object] = {"adaptive_fetching_enabled": False, "fetch_interval_minutes": 1}
+_POLLED_EVERY_MINUTE: dict[str, object] = {"adaptive_fetching_enabled": False, "fetch_interval_minutes": 1}
 
 PUBLICATIONS = (
     Publication(
@@ -32,7 +32,7 @@ PUBLICATIONS = (
         "1d4ed8",
         "Ferry timetable changes for winter|Council backs the new cycle bridge|Fish market reopens after repairs"
         "|Storm barrier passes its first test|Library extends its evening hours",
-        source_fields=_LIVELY,
+        source_fields=_POLLED_EVERY_MINUTE,
     ),
     Publication(
         "Queue Theory",
@@ -55,7 +55,7 @@ PUBLICATIONS = (
         "food",
         "c2410c",
         "Rye bread that forgives mistakes|Three soups from one stock|Crème brûlée without a torch|In praise of leeks",
-        source_fields=_LIVELY,
+        source_fields=_POLLED_EVERY_MINUTE,
     ),
     Publication(
         "Tidewater Releases",

@@ -21,7 +21,7 @@ class Article:
 
 
 def feed(publication: Publication, home: str, articles: list[Article]) -> tuple[str, str]:
-    """The content type and the text."""
+    """Returns the feed's content type and its text."""
     name, summary = escape(publication.name), escape(f"<p>{PARAGRAPHS[0]}</p>")
     if publication.format == "json":
         items = [

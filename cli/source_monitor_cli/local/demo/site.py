@@ -45,7 +45,7 @@ class DemoSite:
             return _notice(404, "Not Found")
         if path == "icon.png":
             return Reply(200, [("Content-Type", "image/png")], documents.icon(publication))
-        # Each page advertises "latest", which always works.
+        # Each page advertises a feed at "latest", which ignores the script and always works.
         answer: Answer = next(self._scripts[slug]) if path == "feed" else "feed" if path == "latest" else "page"
         if answer in _FAILURES:
             return _FAILURES[answer]
@@ -77,6 +77,6 @@ class DemoSite:
 
 
 def _answers(publication: Publication) -> Iterator[Answer]:
-    """A flaky site plays its script again and again; any other stays as its script ends."""
+    """A script that holds an error repeats for ever. Any other script ends by repeating its last answer."""
     script = publication.script
     return itertools.cycle(script) if "error" in script else itertools.chain(script, itertools.repeat(script[-1]))

@@ -1,1 +1,1 @@
-"""One file a resource. Importing one registers its routes."""
+"""The API's routes, in one file for each resource. Importing a file registers its routes."""

@@ -1,4 +1,4 @@
-"""A diagnosis of any URL."""
+"""The route that requests any URL, and says whether it is a feed and why it fails."""
 
 from pydantic import BaseModel, Field
 

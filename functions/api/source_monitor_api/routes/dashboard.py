@@ -11,7 +11,7 @@ from source_monitor_api.app import app
 
 _FOLDER = Path(__file__).parent.parent / "dashboard"
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types inert-html"
@@ -21,7 +21,7 @@ _POLICY = (
 @app.get("/", include_in_schema=False)
 def get_dashboard():  # type: ignore[no-untyped-def]
     page = (_FOLDER / "index.html").read_text("utf-8").replace("{version}", _version())
-    headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"}
+    headers = {"Content-Security-Policy": _CONTENT_SECURITY_POLICY, "Cache-Control": "no-cache"}
     return Response(200, "text/html; charset=utf-8", page, dict(headers))
 
 
@@ -38,11 +38,11 @@ def get_asset(version: str, folder: str, name: str):  # type: ignore[no-untyped-
 def _assets() -> dict[str, str]:
     paths = sorted(path for path in _FOLDER.glob("*/*") if path.suffix in _TYPES)
     texts = {path.relative_to(_FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
-    # Each request is a Lambda invocation, so the style sheets travel as one.
+    # Each request costs a Lambda invocation, so the style sheets are served as one file.
     return texts | {"styles/all.css": "\n".join(text for name, text in texts.items() if name.endswith(".css"))}
 
 
 @cache
 def _version() -> str:
-    """Changes with any file, so that browsers can keep each one for ever."""
+    """Returns a hash of all the assets. Their URLs include the hash, so browsers may cache them for ever."""
     return sha256(repr(_assets()).encode()).hexdigest()[:12]

@@ -40,13 +40,13 @@ def list_events(
 ) -> EventList:
     context = current_context()
     settled, start = context.events.settled_position(), instant_in(since, "since") if since else None
-    wanted = EventFilter(_types(",".join(types or ())))
+    wanted = EventFilter(_parse_event_types(",".join(types or ())))
     logged, position = read_events(context, _CURSORS.key(cursor), start, wanted, limit)
     events = [EventView(**each.event.fields()) for each in logged]
     return EventList(data=events, next_cursor=_CURSORS.of(position), caught_up=position >= settled)
 
 
-def _types(listed: str) -> tuple[EventType, ...]:
+def _parse_event_types(listed: str) -> tuple[EventType, ...]:
     try:
         return tuple(EventType(name.strip()) for name in listed.split(",") if name.strip())
     except ValueError:

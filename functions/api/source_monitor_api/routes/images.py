@@ -1,4 +1,4 @@
-"""Icons and copied images. They are raster files by their bytes, and are served as nothing else."""
+"""Serves icons and copied images, each with the raster type that its bytes showed when it was stored."""
 
 from aws_lambda_powertools.event_handler import Response
 
@@ -10,7 +10,7 @@ from source_monitor_api.app import app
 from source_monitor_api.openapi import replies
 from source_monitor_api.routes.items import existing_item
 
-# Past this, base64 makes an image larger than a reply from Lambda may be.
+# After base64, a larger image would not fit in Lambda's reply, so the caller is redirected to S3.
 _LARGEST_REPLY_BYTES = 4 * 1024 * 1024
 _IMAGE = replies(200, "image/*") | replies(307, None)
 

@@ -1,4 +1,4 @@
-"""Subscription lists, in and out."""
+"""The routes that import a subscription list, show an import's progress and export the sources."""
 
 from typing import Annotated, Self
 

@@ -20,7 +20,7 @@ from source_monitor_api.shapes.common import JobView
 from source_monitor_api.shapes.item_view import Image, ItemList, ItemPreview, ItemView
 
 _CURSORS = Cursors("items", "[0-9a-f]{35}")
-# Only the long texts come in parts. Past this, the other fields are cut as they are in lists.
+# Only the long texts are split into parts. If the other fields exceed this size, they are cut as in lists.
 _OTHER_FIELDS_BYTES = 400_000
 
 

@@ -25,18 +25,18 @@ def bulk_action(request: BulkRequest) -> Response[JobView]:
 
 @app.post("/v1/sources/<source_id>/health-check", summary="Try the feed, storing no item", responses=_ACCEPTED)
 def check_health(source_id: str) -> Response[JobView]:
-    return answer(202, JobView.of(_requested(JobKind.HEALTH_CHECK, source_id)))
+    return answer(202, JobView.of(_request_source_job(JobKind.HEALTH_CHECK, source_id)))
 
 
 @app.post("/v1/sources/<source_id>/cleanup", summary="Apply retention now", responses=_ACCEPTED)
 def clean_up(source_id: str) -> Response[JobView]:
-    _requested(JobKind.LOG_CLEANUP, source_id)
-    return answer(202, JobView.of(_requested(JobKind.ITEM_CLEANUP, source_id)))
+    _request_source_job(JobKind.LOG_CLEANUP, source_id)
+    return answer(202, JobView.of(_request_source_job(JobKind.ITEM_CLEANUP, source_id)))
 
 
 @app.post("/v1/sources/<source_id>/scrape", summary="Scrape every item that has no article", responses=_ACCEPTED)
 def scrape_source(source_id: str) -> Response[JobView]:
-    return answer(202, JobView.of(_requested(JobKind.SCRAPE_BACKLOG, source_id)))
+    return answer(202, JobView.of(_request_source_job(JobKind.SCRAPE_BACKLOG, source_id)))
 
 
 @app.get("/v1/sources/<source_id>/jobs", summary="The last run of each of a source's jobs")
@@ -55,6 +55,6 @@ def get_job(job_id: str) -> JobView:
     return JobView.of(job)
 
 
-def _requested(kind: JobKind, source_id: str) -> Job:
+def _request_source_job(kind: JobKind, source_id: str) -> Job:
     context = current_context()
     return request_job(context, job_for(kind, existing_source(context, source_id).id, context.now()))

@@ -68,7 +68,7 @@ def list_source_logs(
 ) -> LogList:
     context = current_context()
     source = existing_source(context, source_id)
-    return _listed(partial(context.logs.of_source, source.id, kind, error_category, _CURSORS.key(cursor)), limit)
+    return _log_page(partial(context.logs.of_source, source.id, kind, error_category, _CURSORS.key(cursor)), limit)
 
 
 @app.get("/v1/logs", summary="Failures and notices of all sources, newest first")
@@ -78,10 +78,10 @@ def list_logs(
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> LogList:
-    return _listed(partial(current_context().logs.notable, kind, error_category, _CURSORS.key(cursor)), limit)
+    return _log_page(partial(current_context().logs.notable, kind, error_category, _CURSORS.key(cursor)), limit)
 
 
-def _listed(read: Callable[[int], Page[LogEntry]], limit: int) -> LogList:
+def _log_page(read: Callable[[int], Page[LogEntry]], limit: int) -> LogList:
     def page_of(rows: int) -> LogList:
         page = read(rows)
         return LogList(data=[LogView.of(entry) for entry in page.rows], next_cursor=_CURSORS.after(page.next_key))

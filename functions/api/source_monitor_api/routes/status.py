@@ -1,4 +1,4 @@
-"""Whether the stack is working, and its description of itself."""
+"""The routes for the stack's status, the liveness check and the OpenAPI description."""
 
 from itertools import islice
 
