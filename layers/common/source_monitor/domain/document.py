@@ -13,6 +13,22 @@ class Enclosure:
 
 
 @dataclass(frozen=True)
+class Transcript:
+    url: str
+    type: str | None = None
+
+
+@dataclass(frozen=True)
+class PodcastEpisode:
+    season: int | None = None
+    episode: int | None = None
+    episode_type: str | None = None
+    explicit: bool | None = None
+    transcripts: tuple[Transcript, ...] = ()
+    chapters_url: str | None = None
+
+
+@dataclass(frozen=True)
 class Entry:
     """One entry of a feed. Its HTML is not sanitised yet, since only new or changed entries need that.
 
@@ -39,6 +55,9 @@ class Entry:
     image_url: str | None = None
     duration_seconds: int | None = None
     language: str | None = None
+    comments_url: str | None = None
+    # None unless the entry says at least one of these things.
+    podcast: PodcastEpisode | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +74,18 @@ class Document:
     entries_failed: int = 0
     cut_short: bool = False
     undecodable: bool = False
+    # What the feed says of itself, as plain text.
+    description: str | None = None
+    language: str | None = None
+    author: str | None = None
+    image_url: str | None = None
+    categories: tuple[str, ...] = ()
+    podcast_guid: str | None = None
+    # The feed says that it will have no more entries.
+    complete: bool = False
+    # The WebSub hubs that it names, and its own address, by which those know it.
+    hub_urls: tuple[str, ...] = ()
+    self_url: str | None = None
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ class Reading:
     news: int = 0
     updated: int = 0
     failed: int = 0
+    # The date, if it has one, of each new entry that is not backfill.
+    news_dates: tuple[Instant | None, ...] = ()
 
 
 @dataclass(frozen=True)

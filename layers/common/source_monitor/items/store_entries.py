@@ -48,7 +48,7 @@ def store_entries(context: Context, source: Source, document: Document, time_lef
         tally += tally_of(stored)
     if (comparison.seen.current, comparison.seen.departed) != (seen.current, seen.departed):
         context.seen.save(source.id, comparison.seen)
-    return _reading(document, comparison, tally)
+    return _reading(source, document, comparison, tally)
 
 
 def _plan_writes(source: Source, comparison: Comparison) -> list[_PlannedWrite]:
@@ -102,7 +102,8 @@ def _write_item(context: Context, source: Source, write: _PlannedWrite, now: Ins
     return StoredItem(stored, write.is_new and not returned)
 
 
-def _reading(document: Document, comparison: Comparison, tally: Counter[str]) -> Reading:
+def _reading(source: Source, document: Document, comparison: Comparison, tally: Counter[str]) -> Reading:
+    news = [each.entry for each in comparison.created if not is_backfill(each.entry, source.polling.last_success_at)]
     return Reading(
         title=document.title,
         website_url=document.website_url,
@@ -117,4 +118,5 @@ def _reading(document: Document, comparison: Comparison, tally: Counter[str]) ->
         news=tally["news"],
         updated=tally["updated"],
         failed=document.entries_failed,
+        news_dates=tuple(entry.published_at for entry in news),
     )
