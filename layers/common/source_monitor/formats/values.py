@@ -11,6 +11,7 @@ from source_monitor.domain.urls import MAX_URL_LENGTH, with_userinfo_of
 
 # An entry keeps at most this many categories, enclosures or links.
 MAX_REPEATS = 100
+_MAX_MEDIA_TYPE_LENGTH = 200
 
 WEB_SCHEMES = frozenset({"http", "https"})
 LINK_SCHEMES = WEB_SCHEMES | {"ftp", "ftps", "gemini", "gopher", "ipfs", "magnet", "mailto", "rtmp", "rtsp", "tel"}
@@ -69,10 +70,15 @@ def absolute(reference: str | None, base_url: str, schemes: frozenset[str] = LIN
     return url if parts.scheme in schemes and (parts.netloc or parts.scheme not in WEB_SCHEMES) else None
 
 
+def bounded_url(reference: str | None, base_url: str) -> str | None:
+    """Resolves a reference to a web address, or returns None if it is none or is too long to keep."""
+    url = absolute(reference, base_url, WEB_SCHEMES)
+    return url if url and len(url) <= MAX_URL_LENGTH else None
+
+
 def rebased(base_url: str, reference: str | None) -> str:
     """The base after an `xml:base` or a `<base>`; an unusable one changes nothing."""
-    url = absolute(reference, base_url, WEB_SCHEMES)
-    return url if url and len(url) <= MAX_URL_LENGTH else base_url
+    return bounded_url(reference, base_url) or base_url
 
 
 def public_base(url: str) -> str:
@@ -112,6 +118,10 @@ def duration_seconds(text: str | None) -> int | None:
 def language(text: str | None) -> str | None:
     tag = (text or "").strip().replace("_", "-")
     return tag if _LANGUAGE.fullmatch(tag) else None
+
+
+def media_type(text: str | None) -> str | None:
+    return one_line((text or "")[:_MAX_MEDIA_TYPE_LENGTH].lower())
 
 
 def enclosure(reference: str | None, media_type: str | None, length: str | None, base_url: str) -> Enclosure | None:

@@ -22,6 +22,9 @@ class Fields:
         """Returns the elements that have any of `names`, in the order of `names`."""
         return [element for name in names if name in self._by_name for element in self._by_name[name]]
 
+    def has_prefix(self, *prefixes: str) -> bool:
+        return any(name.partition(":")[0] in prefixes for name in self._by_name)
+
     def texts(self, *names: str) -> Iterator[str]:
         return filter(None, map(Element.text, self.named(*names)))
 

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from source_monitor.domain.causes import Cause
-from source_monitor.domain.document import Document, Entry
+from source_monitor.domain.document import Document, Entry, PodcastEpisode
 from source_monitor.domain.errors import ParsingError
 from source_monitor.formats import values
 from source_monitor.formats.dates.parsing import read_date
 from source_monitor.formats.feeds.json_scan import has_content, scan_json
+from source_monitor.formats.feeds.podcasts import episode_of
 
 _Object = Mapping[str, object]
 
+_WEBSUB_NAMES = ("websub", "pubsubhubbub")
 _FINISHED = re.compile(r"\]\s*\}\s*\Z")
 
 
@@ -46,6 +48,30 @@ def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Do
         website_url=website_url,
         entries_failed=len(items) - len(entries),
         cut_short=scanned.cut_short,
+        description=values.one_line(_text(feed, "description")),
+        language=inherited.language,
+        author=inherited.author,
+        image_url=values.bounded_url(_text(feed, "icon") or _text(feed, "favicon"), base_url),
+        complete=feed.get("expired") is True,
+        hub_urls=_hub_urls(feed, base_url),
+        self_url=values.bounded_url(_text(feed, "feed_url"), base_url),
+    )
+
+
+def _hub_urls(feed: _Object, base_url: str) -> tuple[str, ...]:
+    hubs = (hub for hub in _objects(feed, "hubs") if (_text(hub, "type") or "websub").lower() in _WEBSUB_NAMES)
+    return tuple(filter(None, (values.bounded_url(_text(hub, "url"), base_url) for hub in hubs)))
+
+
+def _episode(item: _Object) -> PodcastEpisode | None:
+    """JSON Feed has no podcast fields, but publishers put iTunes' in an extension."""
+    if not isinstance(itunes := item.get("_itunes"), dict):
+        return None
+    return episode_of(
+        season=[_text(itunes, "season")],
+        episode=[_text(itunes, "episode")],
+        episode_type=_text(itunes, "episode_type") or _text(itunes, "episodeType"),
+        explicit=str(itunes["explicit"]) if isinstance(itunes.get("explicit"), bool) else _text(itunes, "explicit"),
     )
 
 
@@ -74,6 +100,7 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
         image_url=values.absolute(_text(item, "image") or _text(item, "banner_image"), base_url, values.WEB_SCHEMES),
         duration_seconds=values.duration_seconds(_text(files[0], "duration_in_seconds")) if files else None,
         language=values.language(_text(item, "language") or feed_language),
+        podcast=_episode(item),
     )
 
 

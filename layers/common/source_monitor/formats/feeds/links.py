@@ -1,5 +1,6 @@
 """Reads an XML entry's addresses. feedparser would drop characters from them, and leak one `xml:base` into the next."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from source_monitor.domain.document import Enclosure
@@ -50,6 +51,31 @@ def image_url(fields: Fields, files: list[Element]) -> str | None:
     candidates = (*fields.named("itunes:image", "media:thumbnail"), *pictures)
     urls = (values.absolute(address(each), each.base_url, values.WEB_SCHEMES) for each in candidates)
     return next(filter(None, urls), None)
+
+
+def comments_url(fields: Fields) -> str | None:
+    # Atom's "replies" may also be a feed of comments, which is the default type.
+    pages = (link for link in _links_with_rel(fields, "replies") if "html" in _media_kind(link))
+    # Some write the number of comments here, which would pass for a relative address.
+    return web_url([*(each for each in fields.named("comments") if not each.text().isdigit()), *pages])
+
+
+def feed_image_url(feed: Fields) -> str | None:
+    in_image = (child for image in feed.named("image") for child in Fields(image.children()).named("url"))
+    bare = (image for image in feed.named("image") if not image.holds_tags)
+    return web_url([*feed.named("itunes:image"), *in_image, *bare, *feed.named("logo", "icon", "media:thumbnail")])
+
+
+def related_urls(feed: Fields, rel: str) -> tuple[str, ...]:
+    """The addresses stay exactly as the feed gives them, since a WebSub hub compares them letter by letter."""
+    links = (link for link in feed.named("link") if rel in link.attributes.get("rel", "").lower().split())
+    urls = (values.bounded_url(link.attributes.get("href") or link.text(), link.base_url) for link in links)
+    return tuple(filter(None, urls))
+
+
+def web_url(elements: Iterable[Element]) -> str | None:
+    """Returns the first usable web address among the elements."""
+    return next(filter(None, (values.bounded_url(address(each), each.base_url) for each in elements)), None)
 
 
 def address(element: Element) -> str | None:

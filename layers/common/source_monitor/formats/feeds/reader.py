@@ -7,6 +7,7 @@ from source_monitor.domain.causes import Cause
 from source_monitor.domain.document import Document
 from source_monitor.domain.errors import ParsingError
 from source_monitor.formats.decoding import decoded
+from source_monitor.formats.feeds.about import with_bounded_description
 from source_monitor.formats.feeds.json_feed import read_json_feed
 from source_monitor.formats.feeds.xml_feed import read_xml_feed
 from source_monitor.formats.values import public_base
@@ -40,7 +41,7 @@ def read_feed(body: bytes, content_type: str | None, url: str, max_entries: int)
         document = read_json_feed(text, root.position, public_base(url), max_entries)
     else:
         document = read_xml_feed(text, root, public_base(url), max_entries)
-    return replace(document, undecodable=undecodable)
+    return replace(with_bounded_description(document), undecodable=undecodable)
 
 
 def _root(text: str) -> Root | None:

@@ -1,6 +1,7 @@
 """Puts one RSS, RDF or Atom entry together."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from source_monitor.domain.document import Entry
@@ -9,6 +10,7 @@ from source_monitor.formats import values
 from source_monitor.formats.dates.parsing import read_date
 from source_monitor.formats.feeds import links
 from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.feeds.podcasts import read_episode
 from source_monitor.formats.feeds.prose import Prose
 from source_monitor.formats.feeds.repair import CONTENTS, SUMMARIES
 from source_monitor.formats.xml.elements import Element
@@ -54,7 +56,20 @@ def entry_of(element: Element, fields: Fields, prose: Prose, inherited: Inherite
         image_url=links.image_url(fields, files),
         duration_seconds=values.duration_seconds(duration),
         language=language_of(element, fields) or inherited.language,
+        comments_url=links.comments_url(fields),
+        podcast=read_episode(fields),
     )
+
+
+def feed_categories(feed: Fields) -> tuple[str, ...]:
+    shelves = (each for top in feed.named("itunes:category") for each in (top, *islice(top.children(), 10)))
+    of_itunes = (_unescaped(each.attributes.get("text", "")) for each in shelves)
+    return values.distinct_lines([*map(_category, feed.named(*_CATEGORIES)), *of_itunes])
+
+
+def feed_author(feed: Fields) -> str | None:
+    others = map(_person, feed.named("managingeditor", "itunes:owner", "dc:publisher"))
+    return authors_of(feed) or next(iter(values.distinct_lines(others)), None)
 
 
 def authors_of(fields: Fields) -> str | None:
@@ -67,7 +82,7 @@ def language_of(element: Element, fields: Fields) -> str | None:
 
 
 def _person(element: Element) -> str:
-    parts = {child.name.removeprefix("atom:"): child for child in element.children()}
+    parts = {child.name.removeprefix("atom:").removeprefix("itunes:"): child for child in element.children()}
     if parts.keys() & {"name", "email", "uri"}:
         written = next(filter(None, (parts[name].text() for name in ("name", "email") if name in parts)), "")
     else:

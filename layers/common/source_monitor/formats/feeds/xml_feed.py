@@ -6,15 +6,24 @@ from typing import NamedTuple
 from source_monitor.domain.document import Document, Entry
 from source_monitor.formats import values
 from source_monitor.formats.feeds.fields import Fields
-from source_monitor.formats.feeds.links import page_link
+from source_monitor.formats.feeds.links import feed_image_url, page_link, related_urls
 from source_monitor.formats.feeds.outline import outline_of
 from source_monitor.formats.feeds.prose import read_prose, read_title
 from source_monitor.formats.feeds.repair import Repaired, well_formed
-from source_monitor.formats.feeds.xml_entry import Inherited, authors_of, entry_of, language_of
+from source_monitor.formats.feeds.xml_entry import (
+    Inherited,
+    authors_of,
+    entry_of,
+    feed_author,
+    feed_categories,
+    language_of,
+)
+from source_monitor.formats.html.markup import plain_text
 from source_monitor.formats.xml.elements import Element
 from source_monitor.formats.xml.prolog import Root
 
 _FORMATS = {"rss": "rss", "feed": "atom", "rdf": "rdf"}
+_DESCRIPTIONS = ("description", "subtitle", "tagline", "dc:description", "itunes:summary", "itunes:subtitle")
 # feedparser holds several copies of its input, so a large feed goes through it in parts.
 _BATCH_CHARACTERS = 256 * 1024
 _BATCH_ENTRIES = 100
@@ -43,6 +52,15 @@ def read_xml_feed(text: str, root: Root, base_url: str, max_entries: int) -> Doc
         new_feed_url=values.absolute(feed.text("itunes:new-feed-url"), "", values.WEB_SCHEMES),
         entries_failed=len(outline.entries) - len(entries),
         cut_short=outline.cut_short,
+        description=next(filter(None, (plain_text(each.html()) for each in feed.named(*_DESCRIPTIONS))), None),
+        language=inherited.language,
+        author=feed_author(feed),
+        image_url=feed_image_url(feed),
+        categories=feed_categories(feed),
+        podcast_guid=values.one_line(feed.text("podcast:guid")),
+        complete=(feed.text("itunes:complete") or "").lower() in ("yes", "true"),
+        hub_urls=related_urls(feed, "hub"),
+        self_url=next(iter(related_urls(feed, "self")), None),
     )
 
 

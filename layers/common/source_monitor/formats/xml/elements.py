@@ -23,6 +23,8 @@ _PREFIXES = {
     "purl.org/dc/terms": "dcterms",
     "www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
     "search.yahoo.com/mrss": "media",
+    "podcastindex.org/namespace/1.0": "podcast",
+    "github.com/podcastindex-org/podcast-namespace/blob/main/docs/1.0.md": "podcast",
 }
 _SECTION = re.compile(r"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)(?:\]\]>)?|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(TAG)
