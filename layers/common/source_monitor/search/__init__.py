@@ -1,0 +1,1 @@
+"""Finds items: queries, the index, stories and output feeds."""

@@ -1,0 +1,1 @@
+"""Pure decisions about queries, words and stories."""
