@@ -76,6 +76,8 @@ class _ClientTypes:
                 return model if model in self._words else self._declare(model, module)
             case {"anyOf": choices}:
                 return " | ".join(self._hint(each, module) for each in choices)
+            case {"const": word}:
+                return f"Literal[{word!r}]"
             case {"enum": words}:
                 return f"Literal{words}"
             case {"type": "array"}:

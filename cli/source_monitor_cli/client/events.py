@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import cast
+from typing import Literal, cast
 
 from source_monitor_cli.client.shapes.items import Event, EventPage
 from source_monitor_cli.client.transport import PAGE_SIZE, Transport
 from source_monitor_cli.client.vocabulary import EventType
+
+WantedType = EventType | Literal["*"]
 
 
 def time_text(at: datetime | str) -> str:
@@ -26,7 +28,7 @@ class Events:
         cursor: str | None = None,
         *,
         since: datetime | str | None = None,
-        types: Sequence[EventType] = (),
+        types: Sequence[WantedType] = (),
         limit: int = PAGE_SIZE,
     ) -> EventPage:
         listed = types if isinstance(types, str) else ",".join(types)
@@ -38,7 +40,7 @@ class Events:
         cursor: str | None = None,
         *,
         since: datetime | str | None = None,
-        types: Sequence[EventType] = (),
+        types: Sequence[WantedType] = (),
         poll_seconds: float = 2,
     ) -> Iterator[EventPage]:
         """Pages without end. Handle a page's `data`, then store its `next_cursor`, and no event is lost.
@@ -53,7 +55,7 @@ class Events:
                 time.sleep(poll_seconds)
 
     def list(
-        self, cursor: str | None = None, *, since: datetime | str | None = None, types: Sequence[EventType] = ()
+        self, cursor: str | None = None, *, since: datetime | str | None = None, types: Sequence[WantedType] = ()
     ) -> Iterator[Event]:
         """The events that can be read now."""
         for page in self.follow(cursor, since=since, types=types):

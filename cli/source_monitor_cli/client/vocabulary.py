@@ -18,6 +18,12 @@ EventType = Literal[
     "source.recovered",
     "source.moved",
     "source.warning",
+    "source.created",
+    "source.deleted",
+    "source.down",
+    "source.up",
+    "outage.started",
+    "outage.ended",
 ]
 FeedWarning = Literal["emptied", "stale", "gap", "undecodable_text", "bad_validators", "duplicate"]
 FetchStatus = Literal["idle", "queued", "fetching", "failed"]

@@ -1,20 +1,21 @@
 """`client.webhooks`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import cast
 
-from source_monitor_cli.client.events import time_text
+from source_monitor_cli.client.events import WantedType, time_text
 from source_monitor_cli.client.shapes.items import CreatedWebhook, Webhook
 from source_monitor_cli.client.transport import Transport, path_of
-from source_monitor_cli.client.vocabulary import EventType
 
 
 class Webhooks:
     def __init__(self, transport: Transport) -> None:
         self._api = transport
 
-    def add(self, url: str, *, types: list[EventType] | None = None, tags: list[str] | None = None) -> CreatedWebhook:
+    def add(
+        self, url: str, *, types: Sequence[WantedType] | None = None, tags: list[str] | None = None
+    ) -> CreatedWebhook:
         """Only this reply holds the secret."""
         body = {"url": url, "types": types, "tags": tags}
         return cast(CreatedWebhook, self._api.json("POST", "/v1/webhooks", body=body))

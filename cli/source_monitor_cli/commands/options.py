@@ -49,7 +49,7 @@ Types = Annotated[
         "--type",
         "--types",
         metavar="TYPE",
-        help=f"Only these, repeated or with commas: {', '.join(get_args(EventType))}.",
+        help=f"Only these, repeated or with commas: {', '.join(get_args(EventType))}; '*' for all.",
         autocompletion=lambda: list(get_args(EventType)),
     ),
 ]

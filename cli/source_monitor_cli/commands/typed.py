@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import cast, get_args
 
 from source_monitor_cli.client.connection import is_loopback
+from source_monitor_cli.client.events import WantedType
 from source_monitor_cli.client.vocabulary import EventType
 from source_monitor_cli.exits import CommandError
 
@@ -52,8 +53,8 @@ def since(text: str) -> datetime:
     return at if at.tzinfo else at.replace(tzinfo=UTC)
 
 
-def event_types(lists: list[str] | None) -> list[EventType]:
+def event_types(lists: list[str] | None) -> list[WantedType]:
     names = [name.strip().lower() for each in lists or () for name in each.split(",") if name.strip()]
-    if not set(names) <= set(get_args(EventType)):
-        raise CommandError(f"--type takes {', '.join(get_args(EventType))}")
-    return cast(list[EventType], names)
+    if not set(names) <= {*get_args(EventType), "*"}:
+        raise CommandError(f"--type takes {', '.join(get_args(EventType))}, or '*' for all")
+    return cast(list[WantedType], names)

@@ -1,4 +1,4 @@
-from source_monitor.domain.events import EventType, source_event
+from source_monitor.domain.events import DEFAULT_TYPES, EventType, source_event
 from source_monitor.domain.times import DAY, rfc3339
 from tests.support.fleet import seed_events, source_numbered
 from tests.support.jobs import work
@@ -9,7 +9,7 @@ def ids(events):
     return [event["id"] for event in events]
 
 
-def test_a_sources_life_gives_every_type_of_event_in_order(stack):
+def test_a_sources_life_gives_every_default_type_of_event_in_order(stack):
     site = stack.site(routes={"/article": page("<p>Short.</p>")})
     site.serve(rss(entry(1, link=site.url("/article"))))
     source = stack.add(site.feed_url, tags=["sea"], external_id="mine-7")
@@ -27,7 +27,7 @@ def test_a_sources_life_gives_every_type_of_event_in_order(stack):
         *("item.created", "item.updated", "item.scraped"),
         *("source.auto_paused", "source.recovered", "source.warning", "source.moved"),
     ]
-    assert len(set(ids(events))) == len(EventType)
+    assert len(set(ids(events))) == len(DEFAULT_TYPES)
     about = {(event["source_id"], *event["data"]["tags"], event["data"]["external_id"]) for event in events}
     assert about == {(source["id"], "sea", "mine-7")}
     _, updated, scraped, paused, recovered, warning, moved = (event["data"] for event in events)

@@ -2,7 +2,7 @@
 
 # `make generate` writes this file from the API's models, so change those instead.
 
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus
 
@@ -70,7 +70,7 @@ class Event(TypedDict):
     id: str
     type: EventType
     at: str
-    source_id: str
+    source_id: str | None
     data: dict[str, Any]
 
 
@@ -83,7 +83,7 @@ class EventPage(TypedDict):
 class Webhook(TypedDict):
     id: str
     url: str
-    types: list[EventType]
+    types: list[EventType | Literal["*"]]
     tags: list[str]
     created_at: str
     lag_seconds: float
@@ -97,7 +97,7 @@ class Webhook(TypedDict):
 class CreatedWebhook(TypedDict):
     id: str
     url: str
-    types: list[EventType]
+    types: list[EventType | Literal["*"]]
     tags: list[str]
     created_at: str
     lag_seconds: float

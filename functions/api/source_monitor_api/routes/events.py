@@ -6,7 +6,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel, Field
 
 from source_monitor.delivery.read_events import read_events
-from source_monitor.domain.events import EventFilter, EventType
+from source_monitor.domain.events import ALL_TYPES, EventFilter, EventType, filter_for
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.runtime.wiring import current_context
 from source_monitor_api.app import app
@@ -21,7 +21,7 @@ class EventView(BaseModel):
     id: str = Field(description="The same when an event is repeated.")
     type: EventType
     at: Time
-    source_id: str
+    source_id: str | None = Field(description="Null for an outage.")
     data: dict[str, Any]
 
 
@@ -34,20 +34,20 @@ class EventList(BaseModel):
 @app.get("/v1/events", summary="Events, oldest first", responses=replies(200, EventList, 410))
 def list_events(
     since: Annotated[str | None, Query(description="An RFC 3339 time to start from.")] = None,
-    types: Annotated[list[str] | None, Query(description="Event types, repeated or separated by commas.")] = None,
+    types: Annotated[list[str] | None, Query(description="Event types, repeated or with commas; * for all.")] = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> EventList:
     context = current_context()
     settled, start = context.events.settled_position(), instant_in(since, "since") if since else None
-    wanted = EventFilter(_parse_event_types(",".join(types or ())))
+    wanted = _parse_event_types(",".join(types or ()))
     logged, position = read_events(context, _CURSORS.key(cursor), start, wanted, limit)
     events = [EventView(**each.event.fields()) for each in logged]
     return EventList(data=events, next_cursor=_CURSORS.of(position), caught_up=position >= settled)
 
 
-def _parse_event_types(listed: str) -> tuple[EventType, ...]:
+def _parse_event_types(listed: str) -> EventFilter:
     try:
-        return tuple(EventType(name.strip()) for name in listed.split(",") if name.strip())
+        return filter_for([name.strip() for name in listed.split(",") if name.strip()])
     except ValueError:
-        raise InvalidInputError(f"types: Choose from {', '.join(EventType)}") from None
+        raise InvalidInputError(f"types: Choose from {', '.join(EventType)}, or {ALL_TYPES} for all") from None

@@ -1,12 +1,14 @@
 """Webhooks: add, list, replay and delete."""
 
+from typing import Literal
+
 from aws_lambda_powertools.event_handler import Response
 from pydantic import BaseModel, Field
 
 from source_monitor.core.thread_pool import map_in_threads
 from source_monitor.delivery import manage_webhooks
 from source_monitor.delivery.manage_webhooks import existing_webhook, lag_seconds
-from source_monitor.domain.events import EventFilter, EventType, time_field
+from source_monitor.domain.events import EventType, filter_for, time_field
 from source_monitor.domain.source_rules import valid_tags
 from source_monitor.domain.subscriptions import Subscription
 from source_monitor.domain.times import rfc3339
@@ -22,7 +24,7 @@ _CURSORS = Cursors("webhooks", "[0-9a-f]{16}")
 
 class NewWebhook(Input):
     url: str = Field(examples=["https://example.com/hook"])
-    types: list[EventType] | None = Field(default=None, description="None means all.")
+    types: list[EventType | Literal["*"]] | None = Field(default=None, description="* means all.")
     tags: list[str] | None = Field(default=None, description="Only sources with one of these. None means all.")
 
 
@@ -33,7 +35,7 @@ class Replay(Input):
 class WebhookView(BaseModel):
     id: str
     url: str
-    types: list[EventType]
+    types: list[EventType | Literal["*"]]
     tags: list[str]
     created_at: Time
     lag_seconds: float = Field(description="The age of the oldest event that it has yet to accept.")
@@ -55,7 +57,7 @@ class WebhookList(BaseModel):
 
 @app.post("/v1/webhooks", summary="Add a webhook", responses=replies(201, CreatedWebhook, 409))
 def create_webhook(webhook: NewWebhook) -> Response[CreatedWebhook]:
-    wanted = EventFilter(tuple(dict.fromkeys(webhook.types or ())), valid_tags(webhook.tags or ()))
+    wanted = filter_for(webhook.types or (), valid_tags(webhook.tags or ()))
     created = manage_webhooks.add_webhook(current_context(), usable_url(webhook.url, "url"), wanted)
     return answer(201, CreatedWebhook(**_view(created).model_dump(), secret=created.receiver.secret))
 
@@ -92,7 +94,7 @@ def _view(webhook: Subscription) -> WebhookView:
     return WebhookView(
         id=webhook.id,
         url=masked(receiver.url),
-        types=list(receiver.filter.types),
+        types=["*"] if receiver.filter.all_types else list(receiver.filter.types),
         tags=list(receiver.filter.tags),
         created_at=rfc3339(receiver.created_at),
         lag_seconds=lag_seconds(current_context(), webhook),

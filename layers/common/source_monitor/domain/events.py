@@ -1,5 +1,6 @@
 """Events: changes to items and sources, in the shape in which other systems get them."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, TypeAlias
@@ -22,10 +23,29 @@ class EventType(StrEnum):
     SOURCE_RECOVERED = "source.recovered"
     SOURCE_MOVED = "source.moved"
     SOURCE_WARNING = "source.warning"
+    SOURCE_CREATED = "source.created"
+    SOURCE_DELETED = "source.deleted"
+    SOURCE_DOWN = "source.down"
+    SOURCE_UP = "source.up"
+    OUTAGE_STARTED = "outage.started"
+    OUTAGE_ENDED = "outage.ended"
 
     @property
     def is_about_an_item(self) -> bool:
         return self.startswith("item.")
+
+
+ALL_TYPES = "*"
+# A reader who names no type gets these. Programs that were written for version 0.1.0 expect no others.
+DEFAULT_TYPES = (
+    EventType.ITEM_CREATED,
+    EventType.ITEM_UPDATED,
+    EventType.ITEM_SCRAPED,
+    EventType.SOURCE_AUTO_PAUSED,
+    EventType.SOURCE_RECOVERED,
+    EventType.SOURCE_MOVED,
+    EventType.SOURCE_WARNING,
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +53,8 @@ class Event:
     id: str
     type: EventType
     at: str
-    source_id: str
+    # An outage belongs to no one source.
+    source_id: str | None
     data: Json
 
     def fields(self) -> Json:
@@ -48,14 +69,36 @@ class LoggedEvent:
 
 @dataclass(frozen=True)
 class EventFilter:
-    """Which events a reader wants. An empty field allows all; `tags` allows a source that has any of them."""
+    """Which events a reader wants. No `types` means the default ones; `tags` allows a source with any of them."""
 
     types: tuple[EventType, ...] = ()
     tags: tuple[str, ...] = ()
+    # Unlike a list of every type, this also takes in those of later releases.
+    all_types: bool = False
+
+    @property
+    def wanted_types(self) -> tuple[EventType, ...]:
+        return tuple(EventType) if self.all_types else self.types or DEFAULT_TYPES
 
     def passes(self, event: Event) -> bool:
-        tagged = not self.tags or any(tag in self.tags for tag in event.data["tags"])
-        return tagged and (not self.types or event.type in self.types)
+        return event.type in self.wanted_types and self._passes_tags(event.data)
+
+    def _passes_tags(self, data: Json) -> bool:
+        # An outage's start is logged again when it reaches sources with further tags. That repeat is only for readers
+        # whom the earlier tags left out.
+        if "earlier_tags" in data:
+            return self._has_any(data["tags"]) and not self._has_any(data["earlier_tags"])
+        is_our_own_outage = "outage" in data and data["outage"]["scope"] == "own"
+        return not self.tags or is_our_own_outage or self._has_any(data["tags"])
+
+    def _has_any(self, tags: Iterable[str]) -> bool:
+        return any(tag in self.tags for tag in tags)
+
+
+def filter_for(type_names: Collection[str], tags: tuple[str, ...] = ()) -> EventFilter:
+    """Raises ValueError for a name that is neither an event type nor `*`."""
+    types = tuple(EventType(name) for name in dict.fromkeys(type_names) if name != ALL_TYPES)
+    return EventFilter((), tags, all_types=True) if ALL_TYPES in type_names else EventFilter(types, tags)
 
 
 def source_event(kind: EventType, source: Source, now: Instant, change: object, **data: object) -> Event:

@@ -17,13 +17,15 @@ from pynamodb.exceptions import PynamoDBException
 from source_monitor.adapters.aws.batches import send_all
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.rows import Row
-from source_monitor.domain.events import Event, EventFilter, LoggedEvent
+from source_monitor.domain.events import DEFAULT_TYPES, Event, EventFilter, EventType, LoggedEvent
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import DAY, Instant, sortable
 
 ITEM_SHARDS = "0123"
 # Events about sources have their own shard, so a reader who wants only those skips the many item events.
 SOURCE_SHARD = "s"
+# So do the types that must be asked for. Otherwise every reader would have to page through an import's many sources.
+_ON_REQUEST_SHARD = "r"
 
 _EVENT = Codec(Event)
 _log = logging.getLogger(__name__)
@@ -62,8 +64,7 @@ class EventLog:
 
     def between(self, after: str, settled: str, wanted: EventFilter, page_size: int) -> Iterator[LoggedEvent]:
         """Yields events oldest first. `wanted` only picks the shards to read, so the caller must still filter."""
-        about_items = {kind.is_about_an_item for kind in wanted.types} or {True, False}
-        shards = ITEM_SHARDS * (True in about_items) + SOURCE_SHARD * (False in about_items)
+        shards = sorted({shard for kind in wanted.wanted_types for shard in _shards_of(kind)})
         if after >= settled:
             return
         span = EventRow.position.between(after + "!", settled)
@@ -91,10 +92,16 @@ class EventLog:
         return [events[index] for index in left]
 
     def _new_row(self, event: Event, packed: bytes, now: Instant) -> EventWriteRow:
-        shard = secrets.choice(ITEM_SHARDS) if event.type.is_about_an_item else SOURCE_SHARD
+        shard = secrets.choice(_shards_of(event.type))
         position = f"{sortable(now)}{next(self._serial) % 16**8:08x}{secrets.token_hex(4)}{shard}"
         expires_at = math.ceil(now + self._settings.event_retention_days * DAY)
         return EventWriteRow(shard, position, event=packed, expires_at=expires_at)
+
+
+def _shards_of(kind: EventType) -> str:
+    if kind.is_about_an_item:
+        return ITEM_SHARDS
+    return SOURCE_SHARD if kind in DEFAULT_TYPES else _ON_REQUEST_SHARD
 
 
 def _logged_event_of(row: EventRow) -> LoggedEvent:
