@@ -865,6 +865,9 @@ Resources:
                 Action: [dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
                 Resource: !GetAtt LogsTable.Arn
               - Effect: Allow
+                Action: dynamodb:BatchWriteItem
+                Resource: !GetAtt EventsTable.Arn
+              - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:BatchWriteItem]
                 Resource: !GetAtt JobsTable.Arn
               - Effect: Allow
@@ -888,7 +891,7 @@ Resources:
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: !GetAtt FetchQueue.Arn
+                Resource: [!GetAtt FetchQueue.Arn, !GetAtt NotifyQueue.Arn]
               - !If
                 - HasProxies
                 - Effect: Allow
@@ -1026,10 +1029,15 @@ Resources:
                 Action: dynamodb:Query
                 Resource: !Sub "${LogsTable.Arn}/index/notable"
               - Effect: Allow
-                Action: dynamodb:Query
+                Action: [dynamodb:Query, dynamodb:BatchWriteItem]
                 Resource: !GetAtt EventsTable.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:BatchWriteItem
                 Resource: !GetAtt JobsTable.Arn
               - Effect: Allow
                 Action:

@@ -97,3 +97,23 @@ def test_a_cursor_expires_with_the_events_behind_it(stack):
     stack.clock.advance(60)
     answer = stack.call("GET", path)
     assert (answer.status, answer.json["code"]) == (410, "cursor_expired")
+
+
+def test_adding_importing_and_deleting_sources_are_told_only_to_those_who_ask(stack):
+    added = stack.add(stack.site(rss(entry(1))).feed_url, tags=["sea"])
+    listed = stack.site(rss()).feed_url.encode()
+    for query in ("?dry_run=true", "", ""):
+        stack.ok("POST", f"/v1/imports{query}", listed, content_type="text/plain")
+        stack.drain()
+    (imported,) = (source for source in stack.listing("/v1/sources") if source["id"] != added["id"])
+    stack.ok("DELETE", f"/v1/sources/{added['id']}")
+    stack.ok("POST", "/v1/sources/bulk", {"action": "delete", "all": True})
+    stack.drain()
+    assert [(event["type"], event["source_id"], event["data"]["tags"]) for event in stack.events("*")] == [
+        ("source.created", added["id"], ["sea"]),
+        ("item.created", added["id"], ["sea"]),
+        ("source.created", imported["id"], []),
+        ("source.deleted", added["id"], ["sea"]),
+        ("source.deleted", imported["id"], []),
+    ]
+    assert [event["type"] for event in stack.events()] == ["item.created"]

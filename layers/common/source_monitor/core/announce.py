@@ -1,11 +1,16 @@
 """Appends events to the log, and tells the notify function to deliver them."""
 
 import math
+import secrets
 from collections.abc import Sequence
 
 from source_monitor.core.context import Context
 from source_monitor.domain.events import Event, EventType
-from source_monitor.domain.jobs import Job, Step
+from source_monitor.domain.jobs import Job, JobKind, Step
+from source_monitor.domain.times import Instant, after
+
+# The committing worker announces at once. Its outbox job runs only if it died first.
+_OUTBOX_DELAY_SECONDS = 20
 
 
 def announce(context: Context, events: Sequence[Event]) -> None:
@@ -18,8 +23,27 @@ def nudge_subscriptions(context: Context) -> None:
     context.queues.nudge_subscriptions(math.floor(context.settings.event_settle_seconds) + 1)
 
 
+def outbox_for(events: Sequence[Event], now: Instant) -> Job:
+    """A job that holds the events, and is written in the same transaction as the source.
+
+    The events themselves cannot be: if the transaction stalled, readers would have passed their place in the log.
+    """
+    params = {"events": [event.fields() for event in events]}
+    return Job(f"announce-{secrets.token_hex(8)}", JobKind.ANNOUNCE, after(now, _OUTBOX_DELAY_SECONDS), params=params)
+
+
+def deliver_outbox(context: Context, outbox: Job) -> None:
+    """Announces the events of an outbox that was just committed, so that its job need not run."""
+    announce(context, _events_in(outbox))
+    context.jobs.delete([outbox.id])
+
+
 def announce_outbox(context: Context, job: Job) -> Step:
     """Appends an outbox's events: those of a worker that committed a change and died before announcing it."""
-    events = [Event(**fields | {"type": EventType(fields["type"])}) for fields in job.params["events"]]
+    events = _events_in(job)
     context.events.append(events)
     return job.done(announced=len(events))
+
+
+def _events_in(outbox: Job) -> list[Event]:
+    return [Event(**fields | {"type": EventType(fields["type"])}) for fields in outbox.params["events"]]

@@ -64,7 +64,7 @@ def _import_row(context: Context, job: Job, row: ImportRow, due_at: Instant) -> 
         row = _check_feed(context, row, config) if checking and not owner else replace(row, result=RowResult.CREATED)
         if row.result is not RowResult.CREATED or dry_run:
             return row
-        create_source(context, source_id, config, due_at, forced=False)
+        create_source(context, source_id, config, due_at, forced=False, in_a_job=True)
     except DuplicateSourceError as duplicate:
         return replace(row, result=RowResult.DUPLICATE, detail="Already a source", source_id=duplicate.source_id)
     return replace(row, source_id=source_id)

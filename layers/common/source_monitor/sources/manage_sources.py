@@ -4,11 +4,13 @@ import secrets
 from collections.abc import Callable
 
 from source_monitor.adapters.web.domains import domain_of
+from source_monitor.core.announce import deliver_outbox, outbox_for
 from source_monitor.core.context import Context
 from source_monitor.core.proxies import proxy_url
 from source_monitor.domain.decisions import Edited, Reset
 from source_monitor.domain.errors import FetchError
-from source_monitor.domain.jobs import JobKind, job_for
+from source_monitor.domain.events import EventType, source_event
+from source_monitor.domain.jobs import Job, JobKind, job_for
 from source_monitor.domain.refusals import (
     AlreadyFetchingError,
     ConflictError,
@@ -36,18 +38,35 @@ def add_source(context: Context, config: SourceConfig, *, fetch_now: bool) -> So
     return source
 
 
-def create_source(context: Context, source_id: str, config: SourceConfig, due_at: Instant, *, forced: bool) -> Source:
-    """Safe to repeat with the same id."""
+def create_source(
+    context: Context, source_id: str, config: SourceConfig, due_at: Instant, *, forced: bool, in_a_job: bool = False
+) -> Source:
+    """Safe to repeat with the same id.
+
+    A job repeats this call until it returns, so the job's own row serves as the outbox.
+    """
     now = context.now()
     schedule = requested_schedule(due_at, now, forced=forced) if config.active else None
     source = Source(source_id, now, config, domain_of(config.feed_url), schedule=schedule)
+    events = [source_event(EventType.SOURCE_CREATED, source, now, None)]
+    outbox = None if in_a_job else outbox_for(events, now)
+    stored = _store_new_source(context, source, outbox)
+    if outbox:
+        deliver_outbox(context, outbox)
+    else:
+        context.events.append(events)
+    return stored
+
+
+def _store_new_source(context: Context, source: Source, outbox: Job | None) -> Source:
+    url = source.config.feed_url
     for _ in range(_TRIES):
-        if context.sources.create(source) or (owner := context.sources.owner_of(config.feed_url)) == source_id:
+        if context.sources.create(source, outbox) or (owner := context.sources.owner_of(url)) == source.id:
             return source
         if owner:
             raise DuplicateSourceError(owner)
         # No source has the URL, yet the write was refused: an earlier try created this one, and its URL has changed.
-        if earlier := context.sources.get(source_id):
+        if earlier := context.sources.get(source.id):
             return earlier
     raise ConflictError("feed_url is being added and deleted at once; try again")
 
@@ -86,8 +105,11 @@ def force_fetch(context: Context, source_id: str, *, full: bool) -> Source:
 
 def delete_source(context: Context, source: Source) -> None:
     for _ in range(_TRIES):
-        purge_at = max(context.now(), source.lease.until if source.lease else 0)
-        if context.sources.delete(source, job_for(JobKind.PURGE, source.id, purge_at, bulk=True)):
+        now = context.now()
+        purge = job_for(JobKind.PURGE, source.id, max(now, source.lease.until if source.lease else 0), bulk=True)
+        outbox = outbox_for([source_event(EventType.SOURCE_DELETED, source, now, None)], now)
+        if context.sources.delete(source, purge, outbox):
+            deliver_outbox(context, outbox)
             return
         if (current := context.sources.get(source.id)) is None:
             return

@@ -36,10 +36,12 @@ class SourceStore:
         claim = ControlRow.find(_url_key(url), ONLY)
         return claim.value if claim else None
 
-    def create(self, source: Source) -> bool:
+    def create(self, source: Source, outbox: Job | None = None) -> bool:
         def fill(transaction: TransactWrite) -> None:
             transaction.save(row_of(source), SourceRow.id.does_not_exist())
             _claim_url(transaction, source)
+            if outbox:
+                transaction.save(job_row(outbox, outbox.requested_at))
 
         with suppress(ConditionFailedError):
             transact(SourceRow, fill)
@@ -107,11 +109,13 @@ class SourceStore:
         with suppress(ConditionFailedError):
             SourceRow.change((source_id,), [SourceRow.favicon_type.set(media_type)], SourceRow.id.exists())
 
-    def delete(self, source: Source, purge: Job) -> bool:
+    def delete(self, source: Source, purge: Job, outbox: Job | None = None) -> bool:
         def fill(transaction: TransactWrite) -> None:
             transaction.delete(SourceRow(source.id), _has_same_revision(source))
             transaction.delete(ControlRow(_url_key(source.config.feed_url), ONLY))
             transaction.save(job_row(purge, purge.requested_at))
+            if outbox:
+                transaction.save(job_row(outbox, outbox.requested_at))
 
         with suppress(ConditionFailedError):
             transact(SourceRow, fill)
