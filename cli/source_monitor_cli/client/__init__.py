@@ -27,6 +27,8 @@ from source_monitor_cli.client.shapes.items import (
     Image,
     Item,
     ItemPreview,
+    PodcastEpisode,
+    Transcript,
     Webhook,
 )
 from source_monitor_cli.client.shapes.sources import (
@@ -66,6 +68,7 @@ __all__ = [
     "Job",
     "LogEntry",
     "NotFoundError",
+    "PodcastEpisode",
     "Queue",
     "Scheduler",
     "Source",
@@ -76,6 +79,7 @@ __all__ = [
     "SourceTotals",
     "Status",
     "TokenError",
+    "Transcript",
     "UnavailableError",
     "UnreachableError",
     "WaitTimeoutError",

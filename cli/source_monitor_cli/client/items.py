@@ -1,7 +1,8 @@
 """`client.items`."""
 
+import builtins
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from source_monitor_cli.client.shapes.items import Item, ItemPreview
 from source_monitor_cli.client.shapes.work import Job
@@ -18,10 +19,19 @@ class Items:
         """Newest first."""
         return self._api.rows(path_of("/v1/sources/{}/items", source_id), {}, limit)
 
+    def list_whole(self, source_id: str, *, limit: int | None = None) -> Iterator[Item]:
+        """Newest first, each as `get` returns it."""
+        rows = self._api.rows(path_of("/v1/sources/{}/items", source_id), {"content": True}, limit)
+        return map(self.completed, rows)
+
     def get(self, source_id: str, item_id: str) -> Item:
         """The whole item, however many replies it takes."""
-        path = path_of("/v1/sources/{}/items/{}", source_id, item_id)
-        parts = [self._api.json("GET", path)]
+        return self.completed(self._api.json("GET", path_of("/v1/sources/{}/items/{}", source_id, item_id)))
+
+    def completed(self, item: Item) -> Item:
+        """The item with the rest of its texts, if it has a `next_part`."""
+        path = path_of("/v1/sources/{}/items/{}", item["source_id"], item["id"])
+        parts: builtins.list[Any] = [item]
         while (number := parts[-1]["next_part"]) is not None:
             parts.append(self._api.json("GET", path, {"part": number}))
         texts = {name: "".join(part[name] or "" for part in parts) for name in _LONG_TEXTS if parts[0][name]}

@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Iterable
+from typing import Final
 
-from source_monitor_cli.client import Item, ItemPreview
+from source_monitor_cli.client import Item, ItemPreview, PodcastEpisode
 from source_monitor_cli.output.lines import say, say_fields, wrapped
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import day, duration, listed
 
+_NUMBERS: Final = ("season", "episode")
 _BLOCK_END = re.compile(r"</(?:p|div|li|h[1-6]|blockquote|pre|tr|figure)>|<br>")
 # In sanitised HTML every attribute is in double quotes, and any other < is escaped.
 _TAG = re.compile(r'<(?:[^<>"]++|"[^"]*+")*+>')
@@ -17,6 +19,16 @@ _TAG = re.compile(r'<(?:[^<>"]++|"[^"]*+")*+>')
 def say_items(items: Iterable[ItemPreview]) -> int:
     columns = [Column("ID"), Column("PUBLISHED"), Column("TITLE", may_cut=True)]
     return say_table(columns, ([each["id"], day(each["published_at"]) or "-", title_of(each)] for each in items))
+
+
+def say_whole_items(items: Iterable[Item]) -> int:
+    shown = 0
+    for item in items:
+        if shown:
+            say()
+        say_item(item)
+        shown += 1
+    return shown
 
 
 def title_of(item: ItemPreview) -> str:
@@ -30,6 +42,7 @@ def say_item(item: Item) -> None:
     say_fields(
         ("ID", item["id"]),
         ("Link", item["url"]),
+        ("Comments", item["comments_url"]),
         ("Author", item["author"]),
         ("Published", item["published_at"]),
         ("Updated", item["updated_at"]),
@@ -37,6 +50,7 @@ def say_item(item: Item) -> None:
         ("Categories", listed(*item["categories"])),
         *(("Enclosure", listed(each["url"], each["type"], separator=" ")) for each in item["enclosures"]),
         ("Duration", duration(seconds) if seconds else None),
+        *(_episode_fields(item["podcast"]) if item["podcast"] else ()),
         *(("Image", f"{each['url'].rpartition('/')[2]} {each['original_url']}") for each in item["images"]),
         ("Scrape", item["scrape_status"]),
     )
@@ -44,6 +58,16 @@ def say_item(item: Item) -> None:
         say()
         for line in wrapped(paragraph):
             say(line)
+
+
+def _episode_fields(episode: PodcastEpisode) -> list[tuple[str, str | None]]:
+    season, number = (f"{name} {episode[name]}" if episode[name] is not None else None for name in _NUMBERS)
+    rating = {True: "explicit", False: "not explicit", None: None}[episode["explicit"]]
+    return [
+        ("Podcast", listed(season, number, episode["episode_type"], rating)),
+        *(("Transcript", listed(each["url"], each["type"], separator=" ")) for each in episode["transcripts"]),
+        ("Chapters", episode["chapters_url"]),
+    ]
 
 
 def _paragraphs(item: Item) -> list[str]:

@@ -1,3 +1,5 @@
+import random
+
 from tests.support.site import entry, rss
 
 
@@ -25,6 +27,16 @@ def test_an_item_too_long_for_one_reply_comes_whole_in_parts(stack):
         parts.append(stack.ok("GET", f"/v1/sources/{item['source_id']}/items/{item['id']}?part={part}"))
     assert len(parts) == 2
     assert ["".join(each[field] for each in parts) == text for field in ("content", "summary")] == [True, True]
+
+
+def test_a_list_of_whole_items_is_cut_into_replies_that_fit_and_skips_none(stack):
+    texts = [random.Random(number).randbytes(size).hex() for number, size in enumerate([5, 700_000, 700_000, 5])]
+    source = stack.add(stack.site(rss(*(entry(number, text=text) for number, text in enumerate(texts)))).feed_url)
+    path = f"/v1/sources/{source['id']}/items"
+    assert len(stack.ok("GET", f"{path}?content=true")["data"]) == 2
+    whole = stack.listing(path, content="true")
+    assert [item["content"] for item in whole] == texts
+    assert whole[0] == stack.item(whole[0])
 
 
 def test_an_item_whose_guid_would_fill_a_reply_is_still_shown(stack):

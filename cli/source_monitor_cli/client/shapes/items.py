@@ -13,6 +13,20 @@ class Enclosure(TypedDict):
     length: int | None
 
 
+class Transcript(TypedDict):
+    url: str
+    type: str | None
+
+
+class PodcastEpisode(TypedDict):
+    season: int | None
+    episode: int | None
+    episode_type: str | None
+    explicit: bool | None
+    transcripts: list[Transcript]
+    chapters_url: str | None
+
+
 class ItemPreview(TypedDict):
     id: str
     source_id: str
@@ -29,6 +43,8 @@ class ItemPreview(TypedDict):
     image_url: str | None
     duration_seconds: int | None
     language: str | None
+    comments_url: str | None
+    podcast: PodcastEpisode | None
     content_hash: str
     scrape_status: ScrapeStatus | None
     backfill: bool
@@ -56,6 +72,8 @@ class Item(TypedDict):
     image_url: str | None
     duration_seconds: int | None
     language: str | None
+    comments_url: str | None
+    podcast: PodcastEpisode | None
     content_hash: str
     scrape_status: ScrapeStatus | None
     backfill: bool

@@ -1,5 +1,7 @@
 """An item as it is shown."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, Field
 
 from source_monitor.domain.item import ScrapeStatus
@@ -10,6 +12,20 @@ class Enclosure(BaseModel):
     url: str
     type: str | None
     length: int | None
+
+
+class Transcript(BaseModel):
+    url: str
+    type: str | None
+
+
+class PodcastEpisode(BaseModel):
+    season: int | None
+    episode: int | None
+    episode_type: str | None
+    explicit: bool | None
+    transcripts: list[Transcript]
+    chapters_url: str | None
 
 
 class ItemPreview(BaseModel):
@@ -30,6 +46,8 @@ class ItemPreview(BaseModel):
     image_url: str | None
     duration_seconds: int | None
     language: str | None
+    comments_url: str | None
+    podcast: PodcastEpisode | None = Field(description="Null unless the entry says one of these things.")
     content_hash: str
     scrape_status: ScrapeStatus | None
     backfill: bool
@@ -53,5 +71,5 @@ class ItemView(ItemPreview):
 
 
 class ItemList(BaseModel):
-    data: list[ItemPreview]
+    data: Sequence[ItemView | ItemPreview] = Field(description="Whole items with `content=true`, else previews.")
     next_cursor: str | None

@@ -136,6 +136,8 @@ def item_fields(item: Item, *, whole: bool) -> Json:
         "image_url": body.image_url,
         "duration_seconds": body.duration_seconds,
         "language": body.language,
+        "comments_url": body.comments_url,
+        "podcast": body.podcast and asdict(body.podcast) | {"transcripts": list(map(asdict, body.podcast.transcripts))},
         "content_hash": item.content_hash,
         "scrape_status": item.scrape_status,
         "backfill": item.backfill,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
 
-from source_monitor.domain.document import Enclosure
+from source_monitor.domain.document import Enclosure, PodcastEpisode
 from source_monitor.domain.text import clip
 from source_monitor.domain.times import Instant
 
@@ -36,9 +36,11 @@ class ItemBody:
     image_url: str | None = None
     duration_seconds: int | None = None
     language: str | None = None
+    comments_url: str | None = None
+    podcast: PodcastEpisode | None = None
 
     def preview(self) -> "ItemBody":
-        """Returns the short form for lists and events: about 24 KB at most, so that 200 fit in one reply."""
+        """Returns the short form for lists and events: about 30 KB at most."""
         return replace(
             self,
             content=None,
@@ -51,6 +53,8 @@ class ItemBody:
             language=self.language and clip(self.language, 50),
             categories=_those_that_fit(self.categories, 3000, lambda category: len(category.encode()) + 4),
             enclosures=_those_that_fit(self.enclosures, 8000, lambda enclosure: len(repr(enclosure).encode())),
+            comments_url=_whole_or_none(self.comments_url, 2048),
+            podcast=self.podcast and _podcast_preview(self.podcast),
         )
 
 
@@ -72,6 +76,8 @@ class Item:
     scrape_status: ScrapeStatus | None = None
     has_article: bool = False
     images: tuple[CopiedImage, ...] = ()
+    # The whole body is in the bucket, and `body` is only its preview.
+    is_preview: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,15 @@ class Article:
 
     text: str
     html: str
+
+
+def _podcast_preview(episode: PodcastEpisode) -> PodcastEpisode:
+    return replace(
+        episode,
+        episode_type=episode.episode_type and clip(episode.episode_type, 50),
+        transcripts=_those_that_fit(episode.transcripts, 2000, lambda transcript: len(repr(transcript).encode())),
+        chapters_url=_whole_or_none(episode.chapters_url, 2048),
+    )
 
 
 def _whole_or_none(url: str | None, max_bytes: int) -> str | None:

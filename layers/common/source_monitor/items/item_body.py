@@ -22,4 +22,6 @@ def body_of(entry: Entry) -> ItemBody:
         image_url=entry.image_url,
         duration_seconds=entry.duration_seconds,
         language=entry.language,
+        comments_url=entry.comments_url,
+        podcast=entry.podcast,
     )

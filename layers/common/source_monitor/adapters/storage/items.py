@@ -49,7 +49,7 @@ class ItemStore:
         except ConditionFailedError:
             return None
         old = _item_of(row) if row else None
-        return (replace(old, body=item.body, content_hash=item.content_hash) if old else item), old
+        return (replace(old, body=item.body, content_hash=item.content_hash, is_preview=False) if old else item), old
 
     def put_first(self, ranked: Sequence[tuple[Item, int]]) -> None:
         """Stores a source's first items. No row exists yet to be preserved, so a cheaper batch put is safe."""
@@ -78,8 +78,12 @@ class ItemStore:
             return None
         if whole and row.body_object:
             packed = self._bucket.get(object_keys.of_item(source_id, item_id, row.body_object))
-            return replace(_item_of(row), body=_BODY.unpack(packed)) if packed else None
+            return replace(_item_of(row), body=_BODY.unpack(packed), is_preview=False) if packed else None
         return _item_of(row)
+
+    def whole(self, item: Item) -> Item:
+        """Returns the item with its whole body, or as it is if it has been pruned meanwhile."""
+        return (self.get(item.source_id, item.id, whole=True) or item) if item.is_preview else item
 
     def several(self, source_id: str, item_ids: Sequence[str]) -> list[Item]:
         """Returns the items that exist, in the order asked for."""
@@ -87,12 +91,19 @@ class ItemStore:
         return [_item_of(rows[item_id]) for item_id in item_ids if item_id in rows]
 
     def newest_ids(self, source_id: str, before: str | None, limit: int, *, unscraped: bool = False) -> Page[str]:
+        page = self.newest_keys(source_id, before, limit, unscraped=unscraped)
+        return Page([item_id for item_id, _ in page.rows], page.next_key)
+
+    def newest_keys(
+        self, source_id: str, before: str | None, limit: int, *, unscraped: bool = False
+    ) -> Page[tuple[str, str]]:
+        """Returns each item's id, with the value of `before` that lists the items after it."""
         rows = ItemRow.newest.query(
             source_id, ItemRow.order < (before or "~"), scan_index_forward=False, page_size=limit + 1
         )
         skipped = (ScrapeStatus.SUCCESS, ScrapeStatus.PARTIAL) if unscraped else ()
         page = page_of(rows, lambda row: row.order, limit, lambda row: row.scrape_status not in skipped)
-        return Page([row.id for row in page.rows], page.next_key)
+        return Page([(row.id, row.order) for row in page.rows], page.next_key)
 
     def ids_older_than(self, source_id: str, cutoff: Instant, limit: int) -> list[str]:
         return [row.id for row in ItemRow.newest.query(source_id, ItemRow.order < sortable(cutoff), limit=limit)]
@@ -176,4 +187,5 @@ def _item_of(row: ItemRow) -> Item:
         scrape_status=ScrapeStatus(row.scrape_status) if row.scrape_status else None,
         has_article=bool(row.has_article),
         images=tuple(CopiedImage(*fields) for fields in json.loads(row.images or "[]")),
+        is_preview=bool(row.body_object),
     )
