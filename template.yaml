@@ -140,6 +140,32 @@ Parameters:
     MinValue: 1
     MaxValue: 525600
     Description: The longest adaptive interval.
+  LearnedScheduleEnabled:
+    Type: String
+    Default: 'true'
+    AllowedValues:
+    - 'true'
+    - 'false'
+    Description: Whether an adaptive source is polled by its learned rhythm, rather than by the two factors.
+  PollEffort:
+    Type: Number
+    Default: 1
+    MinValue: 0.25
+    MaxValue: 16
+    Description: Multiplies the polls of a learned schedule, for a source that sets none of its own.
+  PublicUrl:
+    Type: String
+    Default: ''
+    AllowedPattern: '|https?://[^\s?#@\x22\\]+'
+    MaxLength: 200
+    Description: Where others reach the API, such as the stack's ApiUrl. WebSub needs it.
+  WebsubEnabled:
+    Type: String
+    Default: 'true'
+    AllowedValues:
+    - 'true'
+    - 'false'
+    Description: Whether to subscribe to feeds' hubs once there is a public URL.
   DomainFetchesPerMinute:
     Type: Number
     Default: 120
@@ -257,25 +283,28 @@ Globals:
     Layers: [!Ref CommonLayer]
     Environment:
       Variables:
-        SOURCE_MONITOR_STACK_NAME: !Ref AWS::StackName
-        SOURCE_MONITOR_SOURCES_TABLE: !Ref SourcesTable
-        SOURCE_MONITOR_ITEMS_TABLE: !Ref ItemsTable
-        SOURCE_MONITOR_LOGS_TABLE: !Ref LogsTable
-        SOURCE_MONITOR_EVENTS_TABLE: !Ref EventsTable
-        SOURCE_MONITOR_JOBS_TABLE: !Ref JobsTable
-        SOURCE_MONITOR_CONTROL_TABLE: !Ref ControlTable
-        SOURCE_MONITOR_BUCKET: !Ref Bucket
-        SOURCE_MONITOR_FETCH_QUEUE_URL: !Ref FetchQueue
-        SOURCE_MONITOR_SCRAPE_QUEUE_URL: !Ref ScrapeQueue
-        SOURCE_MONITOR_MAINTENANCE_QUEUE_URL: !Ref MaintenanceQueue
-        SOURCE_MONITOR_NOTIFY_QUEUE_URL: !Ref NotifyQueue
-        SOURCE_MONITOR_API_TOKEN_SECRET_ARN: !Ref ApiToken
-        SOURCE_MONITOR_READ_TOKEN_SECRET_ARN: !Ref ReadToken
         SOURCE_MONITOR_PROXIES_SECRET_ARN: !If [HasProxies, !Ref ProxiesSecretArn, !Ref AWS::NoValue]
         SOURCE_MONITOR_EVENT_BUS_NAME: !If [HasEventBus, !Ref EventBusName, !Ref AWS::NoValue]
         SOURCE_MONITOR_ALERT_TOPIC_ARN: !If [HasAlertEmail, !Ref AlertTopic, !Ref AWS::NoValue]
-        # Begin generated variables. Lambda allows 4 KB in all, so most settings share one variable, without names.
+        # Begin generated variables. Lambda allows 4 KB in all, so most values are joined, without names.
+        SOURCE_MONITOR_PUBLIC_URL: !Ref PublicUrl
         SOURCE_MONITOR_DOMAIN_OVERRIDES: !Ref DomainOverrides
+        SOURCE_MONITOR_STACK_RESOURCES: !Join
+          - ","
+          - - !Ref SourcesTable
+            - !Ref ItemsTable
+            - !Ref LogsTable
+            - !Ref EventsTable
+            - !Ref JobsTable
+            - !Ref ControlTable
+            - !Ref Bucket
+            - !Ref FetchQueue
+            - !Ref ScrapeQueue
+            - !Ref MaintenanceQueue
+            - !Ref NotifyQueue
+            - !Ref ApiToken
+            - !Ref ReadToken
+            - !Ref AWS::StackName
         SOURCE_MONITOR_STACK_PARAMETERS: !Join
           - ","
           - - !Ref FetchTimeoutSeconds
@@ -287,6 +316,9 @@ Globals:
             - !Ref AdaptiveInitialMinutes
             - !Ref AdaptiveMinMinutes
             - !Ref AdaptiveMaxMinutes
+            - !Ref LearnedScheduleEnabled
+            - !Ref PollEffort
+            - !Ref WebsubEnabled
             - !Ref DomainFetchesPerMinute
             - !Ref FetchConcurrency
             - !Ref ScrapeConcurrency

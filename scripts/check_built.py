@@ -12,6 +12,7 @@ import boto3
 
 from scripts.lambda_runtime import running
 from scripts.loopback_aws import TOKEN, loopback_aws
+from source_monitor.runtime.environment import expand_variables
 from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.demo.catalogue import PUBLICATIONS
 from source_monitor_cli.local.demo.show import demo_site
@@ -53,7 +54,10 @@ class Stack:
         print(f"ok: {what}", flush=True)
 
     def _deliver(self, function: Function, queue_arn: str, batch_size: int) -> None:
-        sqs, url = boto3.client("sqs"), self._variables[f"SOURCE_MONITOR_{function.name.upper()}_QUEUE_URL"]
+        sqs, url = (
+            boto3.client("sqs"),
+            expand_variables(self._variables)[f"SOURCE_MONITOR_{function.name.upper()}_QUEUE_URL"],
+        )
         while received := sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=batch_size).get("Messages"):
             messages = [Message(message["Body"], id=message["MessageId"], receive_count=1) for message in received]
             if (answer := function.invoke(sqs_event(queue_arn, messages))) != {"batchItemFailures": []}:

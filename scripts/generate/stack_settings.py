@@ -10,7 +10,7 @@ import yaml
 from pydantic.alias_generators import to_pascal
 
 from source_monitor.domain.settings import ENVIRONMENT_PREFIX, Settings, variable_name
-from source_monitor.runtime.environment import PACKED_VARIABLE, packed_settings
+from source_monitor.runtime.environment import PACKED_VARIABLE, RESOURCES_VARIABLE, packed_resources, packed_settings
 
 # A setting's JSON schema, which also holds its `topic` and `parameter`.
 _Schema = dict[str, Any]
@@ -68,10 +68,18 @@ def _variable_lines(parameters: list[str]) -> list[str]:
     packed = packed_settings()
     return [
         *(f"{variable_name(name)}: !Ref {to_pascal(name)}" for name in parameters if name not in packed),
-        f"{PACKED_VARIABLE}: !Join",
-        '  - ","',
-        *(f"  {' ' if number else '-'} - !Ref {to_pascal(name)}" for number, name in enumerate(packed)),
+        *_joining_lines(RESOURCES_VARIABLE, [_logical_id(name) for name in packed_resources()]),
+        *_joining_lines(PACKED_VARIABLE, [to_pascal(name) for name in packed]),
     ]
+
+
+def _joining_lines(variable: str, references: list[str]) -> list[str]:
+    values = (f"  {' ' if number else '-'} - !Ref {reference}" for number, reference in enumerate(references))
+    return [f"{variable}: !Join", '  - ","', *values]
+
+
+def _logical_id(resource: str) -> str:
+    return "AWS::StackName" if resource == "stack_name" else to_pascal(re.sub("_url$|_secret_arn$", "", resource))
 
 
 def _table_lines(settings: dict[str, _Schema]) -> list[str]:

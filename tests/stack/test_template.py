@@ -75,7 +75,8 @@ def test_each_value_that_a_parameter_allows_reaches_its_setting(name):
     declared = PARAMETERS[name]
     extremes = declared.get("AllowedValues") or [declared[end] for end in ("MinValue", "MaxValue") if end in declared]
     widest = {"AdaptiveMinMinutes": 1, "AdaptiveMaxMinutes": 525_600}
-    for value in extremes or ['{"example.com": 30, "example.org": 6}' if name == "DomainOverrides" else "text"]:
+    text = "https://example.com/a" if name.endswith("Url") else "text"
+    for value in extremes or ['{"example.com": 30, "example.org": 6}' if name == "DomainOverrides" else text]:
         settings = load_settings(variables(widest | {name: value}))
         found = getattr(settings, to_snake(name))
         assert found == (value if isinstance(found, str) else json.loads(str(value)))
@@ -115,6 +116,8 @@ def longest_value(declared):
         return "9" * max(10, len(str(declared["MaxValue"])))
     if "AllowedValues" in declared:
         return max(declared["AllowedValues"], key=len)
+    if "https?://" in declared.get("AllowedPattern", ""):
+        return "u" * declared["MaxLength"]
     # Lambda measures the variables as JSON, in which each quote takes two bytes.
     return ('"t.co":1,' * declared["MaxLength"])[: declared["MaxLength"]]
 

@@ -3,6 +3,7 @@
 After a change here, `make generate` rewrites the template's parameters and the tables in docs/configuration.md.
 """
 
+import re
 from functools import partial
 from typing import Annotated, Any, Self
 
@@ -82,6 +83,18 @@ class Settings(BaseModel):
     adaptive_increase_factor: float = _scheduling(
         1.25, "Multiplies the interval after a success without news.", ge=1, le=10, parameter=False
     )
+    learned_schedule_enabled: bool = _scheduling(
+        True, "Whether an adaptive source is polled by its learned rhythm, rather than by the two factors."
+    )
+    poll_effort: float = _scheduling(
+        1, "Multiplies the polls of a learned schedule, for a source that sets none of its own.", ge=0.25, le=16
+    )
+    public_url: str = _scheduling(
+        "",
+        "Where others reach the API, such as the stack's `ApiUrl`. WebSub needs it.",
+        parameter={"MaxLength": 200, "AllowedPattern": r"|https?://[^\s?#@\x22\\]+"},
+    )
+    websub_enabled: bool = _scheduling(True, "Whether to subscribe to feeds' hubs once there is a public URL.")
     domain_fetches_per_minute: Rate = _scheduling(120, "Each domain's budget of scheduled fetches.")
     domain_overrides: dict[str, Rate] = _scheduling(
         {},
@@ -137,6 +150,13 @@ class Settings(BaseModel):
     @classmethod
     def _domains_in_any_case(cls, overrides: dict[str, float]) -> dict[str, float]:
         return {domain.strip().lower(): rate for domain, rate in overrides.items()}
+
+    @field_validator("public_url")
+    @classmethod
+    def _public_url_can_take_a_path(cls, url: str) -> str:
+        if url.strip() and not re.fullmatch(r"https?://[^\s?#@/][^\s?#@]*", url.strip()):
+            raise ValueError("It should start with http:// or https://, and hold no password and no query")
+        return url.strip().rstrip("/")
 
     @field_validator("proxies")
     @classmethod

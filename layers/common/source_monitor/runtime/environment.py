@@ -8,8 +8,9 @@ from pydantic import BaseModel, ValidationError
 
 from source_monitor.domain.settings import Resources, Settings, variable_name
 
-# Lambda allows 4 KB of variables, names included, so the template joins its parameters' values in this one.
+# Lambda allows 4 KB of variables, names included, so the template joins many values in each of these two.
 PACKED_VARIABLE = variable_name("stack_parameters")
+RESOURCES_VARIABLE = variable_name("stack_resources")
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -35,20 +36,31 @@ def packed_settings() -> list[str]:
     ]
 
 
+def packed_resources() -> list[str]:
+    """The resources that RESOURCES_VARIABLE holds, in order: those that every stack has."""
+    return [name for name, field in Resources.model_fields.items() if field.is_required() and "_dead_" not in name]
+
+
 def expand_variables(environ: Mapping[str, str]) -> dict[str, str]:
     """Spells out what the template abbreviates, as one variable for each value. A variable that is set wins."""
     variables = dict(environ)
-    implied = {}
-    if packed := variables.pop(PACKED_VARIABLE, "").strip():
-        names, values = packed_settings(), packed.split(",")
-        if len(values) != len(names):
-            raise SettingsError(f"{PACKED_VARIABLE} has {len(values)} values, and this version takes {len(names)}")
-        implied = dict(zip(map(variable_name, names), values, strict=True))
+    for packed, names in ((PACKED_VARIABLE, packed_settings()), (RESOURCES_VARIABLE, packed_resources())):
+        if text := variables.pop(packed, "").strip():
+            values = text.split(",")
+            if len(values) != len(names):
+                raise SettingsError(f"{packed} has {len(values)} values, and this version takes {len(names)}")
+            for name, value in zip(names, values, strict=True):
+                _set_unless_set(variables, name, value)
     for name in Resources.model_fields:
         # The template names each dead-letter queue after its queue.
         if "_dead_" in name and (url := variables.get(variable_name(name.replace("_dead_", "_")), "").strip()):
-            implied[variable_name(name)] = f"{url}_dead"
-    return variables | {name: value for name, value in implied.items() if not variables.get(name, "").strip()}
+            _set_unless_set(variables, name, f"{url}_dead")
+    return variables
+
+
+def _set_unless_set(variables: dict[str, str], name: str, value: str) -> None:
+    if not variables.get(variable_name(name), "").strip():
+        variables[variable_name(name)] = value
 
 
 def _validate(model: type[_Model], environ: Mapping[str, str]) -> _Model:
