@@ -48,7 +48,17 @@ Level = Literal["info", "warning", "error"]
 LogKind = Literal["fetch", "health_check", "scrape", "notice"]
 LogOutcome = Literal["fetched", "not_modified", "failed"]
 Reason = Literal[
-    "requested", "interval", "cache_hint", "retry", "retry_after", "circuit", "auto_pause", "politeness", "stalled"
+    "requested",
+    "interval",
+    "cache_hint",
+    "retry",
+    "retry_after",
+    "circuit",
+    "auto_pause",
+    "politeness",
+    "stalled",
+    "learned",
+    "push_backstop",
 ]
 Role = Literal["fetch", "scrape", "maintenance", "notify"]
 RowResult = Literal["created", "duplicate", "rejected"]

@@ -45,6 +45,7 @@ class Source(TypedDict):
     download_images: bool
     items_retention_days: int | None
     max_items: int | None
+    poll_effort: float | None
     display_name: str
     feed_title: str | None
     feed_website_url: str | None
@@ -86,6 +87,7 @@ class SourceOptions(TypedDict, total=False):
     download_images: bool
     items_retention_days: int | None
     max_items: int | None
+    poll_effort: float | None
 
 
 class SourceFields(TypedDict, total=False):
@@ -104,6 +106,7 @@ class SourceFields(TypedDict, total=False):
     download_images: bool
     items_retention_days: int | None
     max_items: int | None
+    poll_effort: float | None
 
 
 class SourceFilter(TypedDict, total=False):

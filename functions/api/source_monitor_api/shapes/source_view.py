@@ -10,7 +10,7 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import FeedWarning, FetchStatus, HealthStatus, Reason, Source
 from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import MASK, masked
-from source_monitor.sources.rules.interval import current_interval
+from source_monitor.sources.rules.interval import interval_in_force
 from source_monitor_api.shapes.common import Error, Time
 from source_monitor_api.shapes.source_fields import view_fields
 
@@ -74,7 +74,7 @@ class SourceView(_IdAndSettings, defer_build=False):
             last_fetched_at=time_field(polling.last_fetched_at),
             last_success_at=time_field(polling.last_success_at),
             last_error=Error.of(health.last_error),
-            current_interval_minutes=round(current_interval(config, polling, settings) / MINUTE, 2),
+            current_interval_minutes=round(interval_in_force(source, now, settings) / MINUTE, 2),
             next_fetch_at=time_field(schedule.at if schedule else None),
             next_fetch_reason=schedule.reason if schedule else None,
             backoff_until=time_field(health.backoff_until),

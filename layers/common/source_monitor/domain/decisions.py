@@ -35,7 +35,33 @@ class Edited:
     config: SourceConfig
 
 
-Happening: TypeAlias = Outcome | Stalled | Interrupted | Superseded | CheckPassed | Requested | Reset | Edited
+@dataclass(frozen=True)
+class Hinted:
+    """Someone says that the feed has changed: its hub if `pushed`, else a ping."""
+
+    pushed: bool
+
+
+@dataclass(frozen=True)
+class SubscriptionChanged:
+    """The WebSub job has taken on the subscription with this key, and the hub has verified it until then."""
+
+    key: str | None
+    until: Instant | None
+
+
+Happening: TypeAlias = (
+    Outcome
+    | Stalled
+    | Interrupted
+    | Superseded
+    | CheckPassed
+    | Requested
+    | Reset
+    | Edited
+    | Hinted
+    | SubscriptionChanged
+)
 
 
 @dataclass(frozen=True)

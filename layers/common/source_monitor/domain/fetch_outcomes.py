@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from source_monitor.domain.errors import Failure
 from source_monitor.domain.logs import Evidence
+from source_monitor.domain.pushes import HubLinks
 from source_monitor.domain.times import Instant
 
 
@@ -48,6 +49,8 @@ class Succeeded:
     verified_url: str | None = None
     # The URL that the source would move to belongs to another source.
     move_taken: bool = False
+    # None if the answer does not say whether the feed has a hub.
+    hub_links: HubLinks | None = None
 
     @property
     def not_modified(self) -> bool:

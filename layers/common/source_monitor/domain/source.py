@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from source_monitor.domain.errors import Failure
+from source_monitor.domain.pushes import NO_PUSHES, Pushes
+from source_monitor.domain.rhythm import Rhythm
 from source_monitor.domain.source_config import SourceConfig as SourceConfig
 from source_monitor.domain.times import Instant
 
@@ -34,6 +36,8 @@ class Reason(StrEnum):
     AUTO_PAUSE = "auto_pause"
     POLITENESS = "politeness"
     STALLED = "stalled"
+    LEARNED = "learned"
+    PUSH_BACKSTOP = "push_backstop"
 
 
 class FeedWarning(StrEnum):
@@ -130,6 +134,9 @@ class Source:
     lease: Lease | None = None
     revision: int = 0
     favicon_type: str | None = None
+    # None until a document has been read.
+    rhythm: Rhythm | None = None
+    pushes: Pushes = NO_PUSHES
 
     @property
     def display_name(self) -> str:

@@ -106,6 +106,15 @@ class SourceConfig:
             bounds=(0, 1_000_000_000),
         ),
     ] = None
+    poll_effort: Annotated[
+        float | None,
+        Setting(
+            "Multiplies the polls of a learned schedule. Null follows the stack's setting.",
+            Flag("--poll-effort", "FACTOR", "Poll this many times as often as usual, from 0.25 to 16."),
+            stored_as="e",
+            bounds=(0.25, 16),
+        ),
+    ] = None
 
     @property
     def has_credentials(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import parse_qsl, urlsplit, urlunsplit
 
 import idna
 
@@ -16,6 +16,11 @@ _FEED_SCHEME = re.compile(r"feed:(?://)?(?=https?://)|(?P<bare>feed://)", re.IGN
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _PASSWORD = re.compile(r"^([^/?#]*//[^/?#:]*):[^/?#]*@")
+_SECRET_WORD = re.compile(
+    r"(?:token|secret|signature|passw(?:or)?d|credentials?)$|^(?:api|access|auth|feed|rss|user|private)?key$"
+    r"|^(?:auth|authorization|sig|hmac|jwt|pass|pwd|session|sessionid)$"
+)
+_WORD_OF_A_NAME = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 class Origin(NamedTuple):
@@ -76,6 +81,15 @@ def canonical(url: str) -> str:
 
 def has_userinfo(url: str) -> bool:
     return "@" in urlsplit(url).netloc
+
+
+def is_secret_parameter(name: str) -> bool:
+    """Goes by whole words, so that `api_key` and `authToken` are secrets, and `author` and `keyword` are not."""
+    return any(_SECRET_WORD.search(word.lower()) for word in _WORD_OF_A_NAME.findall(name))
+
+
+def has_secret_query(url: str) -> bool:
+    return any(is_secret_parameter(name) for name, _ in parse_qsl(urlsplit(url).query))
 
 
 def with_userinfo_of(url: str, model: str) -> str:

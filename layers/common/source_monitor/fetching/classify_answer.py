@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from source_monitor.core.context import Context
 from source_monitor.core.time_left import TimeLeft
@@ -16,6 +16,7 @@ from source_monitor.domain.web import Response
 from source_monitor.fetching.read_response import open_document
 from source_monitor.fetching.request_source import Answer
 from source_monitor.fetching.rules.evidence import evidence_of, without_credentials
+from source_monitor.fetching.rules.hub_links import hub_links_of
 from source_monitor.fetching.rules.response_hints import cache_seconds, retry_after_seconds
 from source_monitor.fetching.rules.validators import must_read_again
 from source_monitor.sources.rules.moves import permanent_target
@@ -36,11 +37,11 @@ def classify_answer(context: Context, source: Source, answer: Answer, time_left:
         return
     response, succeeded = answer.response, _success_of(answer.response, answer.conditional, context.now())
     with ExitStack() as opened:
-        classified = Classified(succeeded)
+        classified = _success_with(succeeded, response, None)
         if _needs_reading(source, response, succeeded):
             try:
                 document = opened.enter_context(open_document(response, context.settings, time_left))
-                classified = Classified(succeeded, document)
+                classified = _success_with(succeeded, response, document)
             except FetchError as error:
                 classified = Classified(_failure_of(source, response, error, context.now()))
         yield classified
@@ -48,7 +49,12 @@ def classify_answer(context: Context, source: Source, answer: Answer, time_left:
 
 def _needs_reading(source: Source, response: Response, succeeded: Succeeded) -> bool:
     is_same_body = response.is_success and succeeded.body_hash == source.polling.body_hash
-    return not succeeded.not_modified and (not is_same_body or must_read_again(source))
+    # A source that an earlier release stored has no rhythm yet, and learns it from the same body too.
+    return not succeeded.not_modified and (not is_same_body or must_read_again(source) or source.rhythm is None)
+
+
+def _success_with(succeeded: Succeeded, response: Response, document: Document | None) -> Classified:
+    return Classified(replace(succeeded, hub_links=hub_links_of(response, document)), document)
 
 
 def _success_of(response: Response, conditional: bool, now: Instant) -> Succeeded:

@@ -66,6 +66,8 @@ export const CAUSES = {
 export const REASONS = {
   requested: "on request",
   interval: "regular interval",
+  learned: "by its rhythm",
+  push_backstop: "in case a push is missed",
   cache_hint: "as the site suggests",
   retry: "retry after a failure",
   retry_after: "the site asked to wait",

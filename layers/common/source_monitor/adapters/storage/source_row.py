@@ -1,13 +1,16 @@
 """A source as a row. Every poll writes it twice and pays by the KB, hence the short names."""
 
+import struct
 from typing import Any
 
-from pynamodb.attributes import BooleanAttribute, NumberAttribute, UnicodeAttribute
+from pynamodb.attributes import BinaryAttribute, BooleanAttribute, NumberAttribute, UnicodeAttribute
 from pynamodb.expressions.update import Action
 from pynamodb.indexes import GlobalSecondaryIndex, IncludeProjection, KeysOnlyProjection
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.rows import LeasedRow, assigning, shard_of
+from source_monitor.domain.pushes import NO_PUSHES, Pushes
+from source_monitor.domain.rhythm import HOURS_A_WEEK, Rhythm
 from source_monitor.domain.source import Health, HealthStatus, Lease, Polling, Reason, Schedule, Source, SourceConfig
 from source_monitor.domain.source_config import SOURCE_FIELDS
 
@@ -55,6 +58,20 @@ _POLLING = Codec(
         "icon_requested": "ic",
     },
 )
+_PUSHES = Codec(
+    Pushes,
+    {
+        "hint": "h",
+        "hint_was_pushed": "p",
+        "last_push_at": "l",
+        "trusted": "t",
+        "subscribed_until": "u",
+        "hub_key": "k",
+        "handled_key": "j",
+    },
+)
+# The fields of a Rhythm in their order: 196 bytes.
+_RHYTHM = struct.Struct(f">{HOURS_A_WEEK}sfIIIIBBHI")
 
 
 class DueIndex(GlobalSecondaryIndex["SourceRow"]):
@@ -89,6 +106,8 @@ class SourceRow(LeasedRow):
     config = UnicodeAttribute(attr_name="c")
     health = UnicodeAttribute(attr_name="h")
     polling = UnicodeAttribute(attr_name="p")
+    rhythm = BinaryAttribute(attr_name="y", null=True, legacy_encoding=False)
+    pushes = UnicodeAttribute(attr_name="ps", null=True)
     domain = UnicodeAttribute(attr_name="d")
     favicon_type = UnicodeAttribute(attr_name="ic", null=True)
     shard = NumberAttribute(attr_name="ds")
@@ -119,6 +138,8 @@ def source_of(row: SourceRow) -> Source:
         lease=Lease(row.lease_token, row.lease_until) if row.lease_token else None,
         revision=int(row.revision),
         favicon_type=row.favicon_type,
+        rhythm=Rhythm(*_RHYTHM.unpack(row.rhythm)) if row.rhythm else None,
+        pushes=_PUSHES.decode(row.pushes) if row.pushes else NO_PUSHES,
     )
 
 
@@ -157,6 +178,8 @@ def _values(source: Source) -> dict[str, Any]:
         "config": _CONFIG.encode(source.config),
         "health": _HEALTH.encode(source.health),
         "polling": _POLLING.encode(source.polling),
+        "rhythm": source.rhythm and _RHYTHM.pack(*source.rhythm),
+        "pushes": _PUSHES.encode(source.pushes) if source.pushes != NO_PUSHES else None,
         "domain": source.domain,
         "alone": source.polling.unfinished > 0 or None,
         "troubled_shard": shard_of(source.id, TROUBLED_SHARDS) if troubled else None,

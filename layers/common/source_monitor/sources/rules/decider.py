@@ -6,19 +6,30 @@ Nothing else computes a source's next fetch or its health.
 from dataclasses import replace
 from typing import assert_never
 
-from source_monitor.domain.decisions import CheckPassed, Decision, Edited, Happening, Requested, Reset
+from source_monitor.domain.decisions import (
+    CheckPassed,
+    Decision,
+    Edited,
+    Happening,
+    Hinted,
+    Requested,
+    Reset,
+    SubscriptionChanged,
+)
 from source_monitor.domain.fetch_outcomes import Failed, Interrupted, Stalled, Succeeded, Superseded
+from source_monitor.domain.pushes import Pushes
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import HealthStatus, Polling, Reason, Schedule, Source, SourceConfig
 from source_monitor.domain.times import Instant, after
-from source_monitor.sources.rules import announcements, health
-from source_monitor.sources.rules.interval import next_wait
+from source_monitor.sources.rules import announcements, health, hints
+from source_monitor.sources.rules.interval import wait_after_success
 from source_monitor.sources.rules.moves import confirmed_new_url
 from source_monitor.sources.rules.polling import polling_after_success
 from source_monitor.sources.rules.retry import hold_after, stall_seconds
+from source_monitor.sources.rules.rhythm.learning import rhythm_after_reading
 
 
-def decide(source: Source, happening: Happening, now: Instant, settings: Settings, chance: float) -> Decision:
+def decide(source: Source, happening: Happening, now: Instant, settings: Settings, chance: float) -> Decision:  # noqa: C901
     """`chance` is a draw from [0, 1), which sets the jitter."""
     match happening:
         case Succeeded():
@@ -37,6 +48,10 @@ def decide(source: Source, happening: Happening, now: Instant, settings: Setting
             return Decision(_after_reset(source, now, happening.forced))
         case Edited():
             return Decision(_after_edit(source, happening.config, now, settings, chance))
+        case Hinted():
+            return Decision(hints.source_after_hint(source, happening.pushed, now))
+        case SubscriptionChanged():
+            return Decision(_after_subscription_change(source, happening, now, settings, chance))
         case _:
             assert_never(happening)
 
@@ -56,8 +71,16 @@ def _after_success(source: Source, succeeded: Succeeded, now: Instant, settings:
     if (url := confirmed_new_url(source, succeeded)) and not succeeded.move_taken:
         config = replace(config, feed_url=url)
         polling = replace(polling, redirect_url=None, redirect_count=0, announced_url=None)
-    wait, reason = next_wait(config, polling, succeeded.cache_seconds, settings, chance)
-    changed = replace(source, config=config, polling=polling, health=health.after_success(source.health, now))
+    reading, arrived_after = succeeded.reading, hints.arrived_after(source, now)
+    changed = replace(
+        source,
+        config=config,
+        polling=polling,
+        health=health.after_success(source.health, now),
+        rhythm=rhythm_after_reading(source.rhythm, reading, arrived_after, now) if reading else source.rhythm,
+        pushes=hints.pushes_after_success(source.pushes, succeeded),
+    )
+    wait, reason = wait_after_success(changed, succeeded.cache_seconds, now, settings, chance)
     return announcements.decision_after_success(source, _due_at(changed, after(now, wait), reason, now), now)
 
 
@@ -66,7 +89,8 @@ def _after_failure(source: Source, failed: Failed, now: Instant, settings: Setti
     worse = health.after_failure(source.health, failed.failure, hold, now, settings)
     polling = replace(source.polling, last_fetched_at=now, redirect_url=None, redirect_count=0, stalls=0)
     reason = hold.reason if worse.paused_until is None else Reason.AUTO_PAUSE
-    changed = _due_at(replace(source, health=worse, polling=polling), worse.backoff_until or now, reason, now)
+    changed = replace(source, health=worse, polling=polling, pushes=hints.pushes_after_failure(source.pushes))
+    changed = _due_at(changed, worse.backoff_until or now, reason, now)
     newly_paused = worse.paused_at != source.health.paused_at
     return (
         announcements.decision_after_pause(source, changed, failed.failure, now) if newly_paused else Decision(changed)
@@ -128,22 +152,42 @@ def _after_edit(source: Source, config: SourceConfig, now: Instant, settings: Se
             unfinished=polling.unfinished,
             epoch=polling.epoch,
         )
-        return _after_reset(replace(edited, polling=kept), now, forced=True)
+        # The old subscription's key stays, so that the difference gets it ended.
+        pushes = Pushes(handled_key=source.pushes.handled_key)
+        return _after_reset(replace(edited, polling=kept, rhythm=None, pushes=pushes), now, forced=True)
     if (config.custom_headers, config.proxy) != (old.custom_headers, old.proxy):
         edited = replace(edited, polling=replace(polling, epoch=polling.epoch + 1))
     if config.active != old.active:
         held_until = max(source.health.backoff_until or now, now)
         return _due_at(edited, held_until, _hold_reason(source) if held_until > now else Reason.REQUESTED, now)
-    waits_by_interval = source.schedule and source.schedule.reason in (Reason.INTERVAL, Reason.CACHE_HINT)
+    waits_by_interval = source.schedule and source.schedule.reason in hints.CHOSEN_WAITS
     if waits_by_interval and _interval_settings(config) != _interval_settings(old):
-        wait, reason = next_wait(config, polling, None, settings, chance)
-        return _due_at(edited, max(after(polling.last_fetched_at or now, wait), now), reason, now)
+        return _with_wait_chosen_again(edited, now, settings, chance)
     return edited
 
 
-def _interval_settings(config: SourceConfig) -> tuple[bool, int | None]:
-    adaptive = config.adaptive_fetching_enabled
-    return adaptive, config.max_interval_minutes if adaptive else config.fetch_interval_minutes
+def _after_subscription_change(
+    source: Source, change: SubscriptionChanged, now: Instant, settings: Settings, chance: float
+) -> Source:
+    # A new subscription has yet to prove that it announces the feed's news.
+    trusted = source.pushes.trusted and change.key == source.pushes.handled_key
+    pushes = replace(source.pushes, handled_key=change.key, subscribed_until=change.until, trusted=trusted)
+    changed, schedule = replace(source, pushes=pushes), source.schedule
+    if schedule and schedule.reason is Reason.PUSH_BACKSTOP and (not trusted or (change.until or 0) < schedule.at):
+        return _with_wait_chosen_again(changed, now, settings, chance)
+    return changed
+
+
+def _with_wait_chosen_again(source: Source, now: Instant, settings: Settings, chance: float) -> Source:
+    fetched_at = source.polling.last_fetched_at or now
+    wait, reason = wait_after_success(source, None, fetched_at, settings, chance)
+    return _due_at(source, max(after(fetched_at, wait), now), reason, now)
+
+
+def _interval_settings(config: SourceConfig) -> tuple[float | None, ...]:
+    if config.adaptive_fetching_enabled:
+        return config.max_interval_minutes, config.poll_effort
+    return (config.fetch_interval_minutes,)
 
 
 def _hold_reason(source: Source) -> Reason:

@@ -35,7 +35,7 @@ def polling_after_success(source: Source, succeeded: Succeeded, now: Instant, se
     if not succeeded.not_modified:
         polling = _with_validators(polling, succeeded, now)
     if reading:
-        polling = _with_rhythm(_with_description(polling, reading), reading, source.created_at, now)
+        polling = _with_usual_gap(_with_description(polling, reading), reading, source.created_at, now)
     return replace(polling, warnings=warnings_after(source.polling, polling, succeeded, now))
 
 
@@ -61,8 +61,8 @@ def _with_description(polling: Polling, reading: Reading) -> Polling:
     )
 
 
-def _with_rhythm(polling: Polling, reading: Reading, watched_since: Instant, now: Instant) -> Polling:
-    """From the entries' dates where there are enough, else from when we saw news arrive."""
+def _with_usual_gap(polling: Polling, reading: Reading, watched_since: Instant, now: Instant) -> Polling:
+    """For the warning `stale`: from the entries' dates where there are enough, else from when we saw news arrive."""
     if reading.news:
         polling = replace(polling, newest_entry_at=now, polls_with_news=polling.polls_with_news + 1)
     dates = sorted({date for date in reading.entry_dates if 0 < date <= now})[-_DATES_CONSIDERED:]

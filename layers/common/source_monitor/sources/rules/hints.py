@@ -1,0 +1,85 @@
+"""How pings and pushes bring a fetch forward, and how a hub that has proved itself lets the polls thin out."""
+
+from dataclasses import replace
+
+from source_monitor.domain.fetch_outcomes import Succeeded
+from source_monitor.domain.pushes import HintStage, Pushes
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.source import Reason, Schedule, Source
+from source_monitor.domain.text import digest
+from source_monitor.domain.times import HOUR, MINUTE, Instant, after
+from source_monitor.domain.urls import has_secret_query
+from source_monitor.sources.rules.jitter import jitter_either_way
+
+# Waits that we chose ourselves. Any other is a hold or a booked slot, which a hint leaves alone.
+CHOSEN_WAITS = (Reason.INTERVAL, Reason.LEARNED, Reason.CACHE_HINT, Reason.PUSH_BACKSTOP)
+_LEAST_GAP_SECONDS = 10
+# With jitter and the scheduler's delay, this stays under two minutes.
+_FOLLOW_UP_SECONDS = 70
+_BACKSTOP_SECONDS = 6 * HOUR
+
+
+def source_after_hint(source: Source, pushed: bool, now: Instant) -> Source:
+    """Returns the source unchanged if an earlier hint has done all that this one would."""
+    pushes, schedule = source.pushes, source.schedule
+    if schedule is None or not source.config.active:
+        return source
+    is_fetching = source.lease is not None and source.lease.until > now
+    stage = HintStage.AGAIN if is_fetching else HintStage.WAITING
+    hinted = replace(pushes, hint=stage, hint_was_pushed=pushed or pushes.hint_was_pushed)
+    at = max(now, after(source.polling.last_fetched_at or 0, _LEAST_GAP_SECONDS), source.health.backoff_until or 0)
+    if not is_fetching and at < schedule.at and schedule.reason in (*CHOSEN_WAITS, Reason.REQUESTED):
+        schedule = Schedule(at, Reason.REQUESTED, now)
+    if (hinted, schedule) == (pushes, source.schedule):
+        return source
+    return replace(source, schedule=schedule, pushes=replace(hinted, last_push_at=now) if pushed else hinted)
+
+
+def pushes_after_success(pushes: Pushes, succeeded: Succeeded) -> Pushes:
+    reading = succeeded.reading
+    if succeeded.hub_links is not None:
+        pushes = replace(pushes, hub_key=succeeded.hub_links.key)
+    if reading and reading.news:
+        pushes = replace(pushes, trusted=pushes.hint_was_pushed)
+    if pushes.hint is HintStage.AGAIN:
+        return replace(pushes, hint=HintStage.WAITING)
+    if pushes.hint is HintStage.WAITING and not (reading and (reading.created or reading.updated)):
+        return replace(pushes, hint=HintStage.FOLLOW_UP)
+    return replace(pushes, hint=None, hint_was_pushed=False) if pushes.hint else pushes
+
+
+def pushes_after_failure(pushes: Pushes) -> Pushes:
+    """The failure's hold comes first, and the fetch after it answers the hint."""
+    return replace(pushes, hint=HintStage.WAITING) if pushes.hint is HintStage.AGAIN else pushes
+
+
+def hinted_wait(pushes: Pushes, settings: Settings, chance: float) -> float | None:
+    """The wait after a success, if a hint still calls for a fetch."""
+    if pushes.hint is HintStage.FOLLOW_UP:
+        return jitter_either_way(_FOLLOW_UP_SECONDS, settings, chance)
+    return _LEAST_GAP_SECONDS if pushes.hint else None
+
+
+def backstop_wait(source: Source, now: Instant, settings: Settings, chance: float) -> float:
+    """How long polls may leave the feed to its hub; zero if they may not."""
+    pushes = source.pushes
+    if not (pushes.trusted and pushes.subscribed_until and wanted_subscription_key(source, settings)):
+        return 0
+    return min(_BACKSTOP_SECONDS * (1 - settings.jitter_percent * chance), pushes.subscribed_until - now)
+
+
+def arrived_after(source: Source, now: Instant) -> Instant:
+    """The earliest time at which the entries that a fetch now finds can have been published."""
+    last_success_at = source.polling.last_success_at or now
+    pushed_at = source.pushes.last_push_at if source.pushes.hint_was_pushed and source.pushes.trusted else None
+    return max(last_success_at, (pushed_at or 0) - 5 * MINUTE)
+
+
+def wanted_subscription_key(source: Source, settings: Settings) -> str | None:
+    """None if the source should have no subscription. A hub must never learn of a private feed."""
+    config, hub_key = source.config, source.pushes.hub_key
+    if not (hub_key and settings.public_url and settings.websub_enabled and config.active):
+        return None
+    if config.has_credentials or has_secret_query(config.feed_url):
+        return None
+    return digest(hub_key, settings.public_url, config.proxy, size=4)
