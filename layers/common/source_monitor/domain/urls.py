@@ -1,8 +1,9 @@
 """What makes a URL usable, the same as another, and safe to show."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 import idna
 
@@ -20,6 +21,8 @@ _SECRET_WORD = re.compile(
     r"(?:token|secret|signature|passw(?:or)?d|credentials?)$|^(?:api|access|auth|feed|rss|user|private)?key$"
     r"|^(?:auth|authorization|sig|hmac|jwt|pass|pwd|session|sessionid)$"
 )
+_PARAMETER = re.compile(r"(?<=[?&])([^=&#?]*+)=([^&#]++)")
+_MASKED_PART = re.compile(r"[:=/]\*\*\*(?:[@&#/.?]|$)")
 _WORD_OF_A_NAME = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -89,7 +92,13 @@ def is_secret_parameter(name: str) -> bool:
 
 
 def has_secret_query(url: str) -> bool:
-    return any(is_secret_parameter(name) for name, _ in parse_qsl(urlsplit(url).query))
+    return bool(secret_parameters(url))
+
+
+def secret_parameters(url: str) -> list[tuple[str, str]]:
+    """Their names and values, as they are written."""
+    query = "?" + url.partition("?")[2]
+    return [(name, value) for name, value in _PARAMETER.findall(query) if is_secret_parameter(unquote(name))]
 
 
 def with_userinfo_of(url: str, model: str) -> str:
@@ -102,6 +111,29 @@ def with_userinfo_of(url: str, model: str) -> str:
 def masked(url: str) -> str:
     """Masks the password, for replies and events. Any text is accepted, since refused addresses are shown too."""
     return _PASSWORD.sub(rf"\1:{MASK}@", url)
+
+
+def fully_masked(url: str) -> str:
+    """Masks the password and the values of secret parameters, for readers who may see no secret."""
+    return _with_secret_values(masked(url), lambda _name, _value: MASK)
+
+
+def holds_mask(url: str) -> bool:
+    return bool(_MASKED_PART.search(url))
+
+
+def with_query_secrets_of(url: str, model: str) -> str:
+    """`url`, in which each masked parameter has the value that it has in `model`, if it is there."""
+    values = dict(secret_parameters(model))
+    return _with_secret_values(url, lambda name, value: values.get(name, value) if value == MASK else value)
+
+
+def _with_secret_values(url: str, value_for: Callable[[str, str], str]) -> str:
+    def rewritten(found: re.Match[str]) -> str:
+        return f"{found[1]}={value_for(found[1], found[2])}" if is_secret_parameter(unquote(found[1])) else found[0]
+
+    address, mark, query = url.partition("?")
+    return address + _PARAMETER.sub(rewritten, mark + query)
 
 
 def without_password(url: str) -> str:
