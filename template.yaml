@@ -66,6 +66,18 @@ Parameters:
     MinValue: 1
     MaxValue: 5000
     Description: The most API requests in one burst.
+  CallbackRequestsPerSecond:
+    Type: Number
+    Default: 10
+    MinValue: 1
+    MaxValue: 10000
+    Description: The steady rate limit of WebSub callbacks, which need no token and have a throttle of their own.
+  CallbackBurstRequests:
+    Type: Number
+    Default: 50
+    MinValue: 1
+    MaxValue: 5000
+    Description: The most requests to WebSub callbacks in one burst.
   CloudWatchLogRetentionDays:
     Type: Number
     Default: 30
@@ -1011,6 +1023,16 @@ Resources:
         AnyRequest:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, PayloadFormatVersion: "2.0"}
+        HubCallback:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref HttpApi
+            PayloadFormatVersion: "2.0"
+            Method: ANY
+            Path: /websub/{callback+}
+            RouteSettings:
+              ThrottlingRateLimit: !Ref CallbackRequestsPerSecond
+              ThrottlingBurstLimit: !Ref CallbackBurstRequests
 
   ApiLogGroup:
     Type: AWS::Logs::LogGroup
@@ -1074,6 +1096,7 @@ Resources:
               - Effect: Allow
                 Action:
                   - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
                   - dynamodb:Query
                   - dynamodb:PutItem
                   - dynamodb:UpdateItem

@@ -123,6 +123,7 @@ def _requests(world, site, source):
     since = datetime.fromtimestamp(stack.clock() - 3600, UTC).isoformat()
     stack.ok("POST", f"/v1/webhooks/{webhook['id']}/replay", {"since": since})
     stack.ok("POST", "/v1/checks", {"url": site.feed_url, "proxy": "office"})
+    stack.ok("POST", "/v1/pings", {"urls": [site.feed_url]})
     other = stack.create(world.site(MISSING).feed_url)
     stack.edit(other, feed_url=site.url("/elsewhere"))
     for action in (f"items/{item['id']}/scrape", "scrape", "health-check", "health-reset"):

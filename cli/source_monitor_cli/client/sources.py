@@ -1,12 +1,21 @@
 """`client.sources`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Unpack, cast
 
-from source_monitor_cli.client.shapes.sources import Source, SourceFields, SourceFilter, SourceOptions
+from source_monitor_cli.client.shapes.sources import (
+    PingResult,
+    Rhythm,
+    Source,
+    SourceFields,
+    SourceFilter,
+    SourceOptions,
+)
 from source_monitor_cli.client.shapes.work import Job
 from source_monitor_cli.client.transport import Transport, path_of
 from source_monitor_cli.client.vocabulary import BulkAction
+
+_URLS_PER_PING = 1000
 
 
 class Sources:
@@ -34,6 +43,18 @@ class Sources:
 
     def reset(self, source_id: str) -> Source:
         return cast(Source, self._api.json("POST", path_of("/v1/sources/{}/health-reset", source_id), repeatable=True))
+
+    def ping(self, urls: Sequence[str]) -> PingResult:
+        """Says that the feeds at these addresses have changed. An address that no source has is ignored."""
+        total = PingResult(matched=0, invalid=0)
+        for first in range(0, len(urls), _URLS_PER_PING):
+            body = {"urls": [*urls[first : first + _URLS_PER_PING]]}
+            part = self._api.json("POST", "/v1/pings", body=body, repeatable=True)
+            total = PingResult(matched=total["matched"] + part["matched"], invalid=total["invalid"] + part["invalid"])
+        return total
+
+    def rhythm(self, source_id: str) -> Rhythm:
+        return cast(Rhythm, self._api.json("GET", path_of("/v1/sources/{}/rhythm", source_id)))
 
     def health_check(self, source_id: str) -> Job:
         return self._job("/v1/sources/{}/health-check", source_id)

@@ -42,11 +42,13 @@ JobKind = Literal[
     "scrape",
     "scrape_backlog",
     "announce",
+    "websub",
 ]
 JobStatus = Literal["running", "done", "failed"]
 Level = Literal["info", "warning", "error"]
 LogKind = Literal["fetch", "health_check", "scrape", "notice"]
 LogOutcome = Literal["fetched", "not_modified", "failed"]
+PushState = Literal["pending", "active", "failed"]
 Reason = Literal[
     "requested",
     "interval",

@@ -36,8 +36,13 @@ def list_sources(
 
 
 def show(source_id: SourceId, as_json: Json = False) -> None:
-    """Show a source: its health, error and settings."""
-    (say_json if as_json else say_source)(Client().sources.get(source_id))
+    """Show a source: its health, error, rhythm and settings."""
+    client = Client()
+    source = client.sources.get(source_id)
+    if as_json:
+        say_json(source)
+    else:
+        say_source(source, client.sources.rhythm(source_id))
 
 
 def remove(source_id: SourceId, yes: options.Yes = False, as_json: Json = False) -> None:

@@ -14,6 +14,7 @@ from source_monitor_cli.local.functions import Handler
 from source_monitor_cli.local.http_api import Reply, call_api
 from source_monitor_cli.local.presigned import S3_PATH, serve_presigned
 from source_monitor_cli.local.server import LoopbackServer
+from source_monitor_cli.local.throttle import RouteThrottles
 from source_monitor_cli.local.workers import Workers
 
 # These may be left over from work with a deployed stack, and name things that do not exist here.
@@ -51,8 +52,11 @@ def local_mode(
             function.handler = (handlers or {}).get(function.name)
             function.load()
         (api,) = (function for function in aws.functions.values() if function.trigger("HttpApi"))
+        throttles = RouteThrottles(api)
 
         def respond(method: str, target: str, headers: list[tuple[str, str]], body: bytes) -> Reply:
+            if refusal := throttles.refusal_of(target):
+                return refusal
             with aws.lock.going_first():
                 if target.startswith(S3_PATH + "/"):
                     return serve_presigned(aws, server.url, method, target)

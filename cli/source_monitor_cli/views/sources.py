@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from source_monitor_cli.client import FeedError, Source
+from source_monitor_cli.client import FeedError, Rhythm, Source
 from source_monitor_cli.client.vocabulary import FeedWarning
 from source_monitor_cli.output.lines import Span, Style, say, say_fields, screen_width
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import counted, duration, listed, moment, relative, seconds_until
+from source_monitor_cli.views.freshness import push_fields, rhythm_fields
 
 HEALTH_STYLES: dict[str, Style] = {
     "healthy": "green",
@@ -42,7 +43,7 @@ def say_sources(sources: Iterable[Source]) -> int:
     return say_table(columns, map(_row, sources))
 
 
-def say_source(source: Source) -> None:
+def say_source(source: Source, rhythm: Rhythm | None = None) -> None:
     say((source["display_name"], "bold"))
     error, rate = source["last_error"], source["rolling_success_rate"]
     failures = source["consecutive_fetch_failures"]
@@ -69,6 +70,8 @@ def say_source(source: Source) -> None:
             "running now" if source["fetch_status"] == "fetching" else listed(moment(source["next_fetch_at"]), reason),
         ),
         ("Interval", _interval(source)),
+        *(rhythm_fields(rhythm) if rhythm else ()),
+        *push_fields(source.get("push")),
         ("Tags", listed(*source["tags"])),
         ("External id", source["external_id"]),
         ("Headers", listed(*source["custom_headers"])),
@@ -134,7 +137,12 @@ def _interval(source: Source) -> str:
         return f"{counted(source['fetch_interval_minutes'], 'minute')}, fixed"
     most = source["max_interval_minutes"]
     now = duration(source["current_interval_minutes"] * 60)
-    return listed(f"adaptive, now {now}", f"at most {counted(most, 'minute')}" if most else None)
+    effort = source.get("poll_effort")
+    return listed(
+        f"adaptive, now {now}",
+        f"at most {counted(most, 'minute')}" if most else None,
+        f"effort {effort:g}" if effort else None,
+    )
 
 
 def _retention(source: Source) -> str:

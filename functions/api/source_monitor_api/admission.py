@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from source_monitor.core.context import Context
+from source_monitor.domain.pushes import CALLBACK_PATH
 from source_monitor.domain.refusals import NotFoundError, TooLargeError
 from source_monitor_api.problems import InvalidJsonError, ReadOnlyError, UnauthorizedError
 
@@ -22,7 +23,7 @@ def admitted(context: Context, event: dict[str, Any]) -> dict[str, Any]:
         _require_token(context, event.get("headers", {}).get("authorization", ""), method)
     if len(path) > _MAX_PATH_LENGTH:
         raise NotFoundError("There is no such path")
-    if path.rstrip("/") == _FILE_UPLOAD_PATH:
+    if path.rstrip("/") == _FILE_UPLOAD_PATH or path.startswith(f"{CALLBACK_PATH}/"):
         return event
     # The body is read as JSON whatever its content type, because `curl -d` labels JSON as a form.
     headers = event.get("headers", {}) | {"content-type": "application/json"}

@@ -20,6 +20,8 @@ from source_monitor_api.routes import (  # noqa: F401
     items,
     jobs,
     logs,
+    pushes,
+    rhythm,
     sources,
     status,
     webhooks,

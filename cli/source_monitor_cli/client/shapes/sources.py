@@ -14,6 +14,7 @@ from source_monitor_cli.client.vocabulary import (
     Level,
     LogKind,
     LogOutcome,
+    PushState,
     Reason,
 )
 
@@ -26,6 +27,14 @@ class FeedError(TypedDict):
     http_status: int | None
     message: str
     advice: str
+
+
+class Push(TypedDict):
+    hub: str
+    state: PushState
+    expires_at: str | None
+    last_push_at: str | None
+    detail: str | None
 
 
 class Source(TypedDict):
@@ -70,6 +79,7 @@ class Source(TypedDict):
     auto_paused_at: str | None
     auto_paused_until: str | None
     warnings: list[FeedWarning]
+    push: Push | None
 
 
 class SourceOptions(TypedDict, total=False):
@@ -159,3 +169,16 @@ class Check(TypedDict):
     title: str | None
     website_url: str | None
     entries: list[CheckedEntry]
+
+
+class Rhythm(TypedDict):
+    learned: bool
+    items_per_day: float | None
+    polls_per_day: float | None
+    expected_delay_minutes: float | None
+    by_hour: list[float]
+
+
+class PingResult(TypedDict):
+    matched: int
+    invalid: int

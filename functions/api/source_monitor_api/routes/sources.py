@@ -1,5 +1,6 @@
 """Sources: add, list, edit, delete, fetch now and reset."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
@@ -11,6 +12,7 @@ from source_monitor.domain.source import HealthStatus, Source
 from source_monitor.runtime.wiring import current_context
 from source_monitor.sources import manage_sources
 from source_monitor.sources.manage_sources import existing_source
+from source_monitor.sources.rules.hints import wanted_subscription_key
 from source_monitor_api.app import answer, app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
@@ -47,7 +49,7 @@ def list_sources(
 
     def page_of(rows: int) -> SourceList:
         page = current_context().source_queries.matching(wanted, cursors.key(cursor), rows)
-        return SourceList(data=[_view(source) for source in page.rows], next_cursor=cursors.after(page.next_key))
+        return SourceList(data=_views(page.rows), next_cursor=cursors.after(page.next_key))
 
     return fitting_page(page_of, limit)
 
@@ -87,5 +89,10 @@ def reset_health(source_id: str) -> SourceView:
 
 
 def _view(source: Source) -> SourceView:
+    return _views([source])[0]
+
+
+def _views(sources: Sequence[Source]) -> list[SourceView]:
     context = current_context()
-    return SourceView.of(source, context.now(), context.settings)
+    hubs = context.hubs.several(each.id for each in sources if wanted_subscription_key(each, context.settings))
+    return [SourceView.of(source, context.now(), context.settings, hubs.get(source.id)) for source in sources]

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Self
 from pydantic import BaseModel, Field, create_model
 
 from source_monitor.domain.events import Json, time_field
+from source_monitor.domain.pushes import HubRecord
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import FeedWarning, FetchStatus, HealthStatus, Reason, Source
 from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import MASK, masked
 from source_monitor.sources.rules.interval import interval_in_force
 from source_monitor_api.shapes.common import Error, Time
+from source_monitor_api.shapes.push_view import PushView
 from source_monitor_api.shapes.source_fields import view_fields
 
 # mypy cannot follow a base class that is made at run time.
@@ -46,9 +48,10 @@ class SourceView(_IdAndSettings, defer_build=False):
     auto_paused_at: Time | None
     auto_paused_until: Time | None
     warnings: list[FeedWarning]
+    push: PushView | None = Field(description="Its WebSub subscription, if it should have one.")
 
     @classmethod
-    def of(cls, source: Source, now: Instant, settings: Settings) -> Self:
+    def of(cls, source: Source, now: Instant, settings: Settings, hub: HubRecord | None = None) -> Self:
         config, health, polling, schedule = source.config, source.health, source.polling, source.schedule
         id_and_settings: Json = asdict(config) | {
             "id": source.id,
@@ -82,6 +85,7 @@ class SourceView(_IdAndSettings, defer_build=False):
             auto_paused_at=time_field(health.paused_at),
             auto_paused_until=time_field(health.paused_until),
             warnings=list(polling.warnings),
+            push=PushView.of(source, hub, now) if hub else None,
         )
 
 

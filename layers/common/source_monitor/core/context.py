@@ -13,6 +13,7 @@ from source_monitor.adapters.aws.queues import Queues
 from source_monitor.adapters.aws.secrets import Secrets
 from source_monitor.adapters.storage.domains import DomainStore
 from source_monitor.adapters.storage.events import EventLog
+from source_monitor.adapters.storage.hubs import HubStore
 from source_monitor.adapters.storage.imports import ImportStore
 from source_monitor.adapters.storage.items import ItemStore
 from source_monitor.adapters.storage.jobs import JobStore
@@ -58,6 +59,7 @@ class Context:
         self.events = EventLog(settings, self.now)
         self.jobs = JobStore()
         self.domains = DomainStore()
+        self.hubs = HubStore()
         self.subscriptions = SubscriptionStore()
         self.imports = ImportStore(self.bucket)
 

@@ -28,6 +28,7 @@ class JobKind(StrEnum):
     SCRAPE = "scrape"
     SCRAPE_BACKLOG = "scrape_backlog"
     ANNOUNCE = "announce"
+    WEBSUB = "websub"
 
 
 ROLES = {
@@ -41,12 +42,13 @@ ROLES = {
     JobKind.IMAGES: Role.MAINTENANCE,
     JobKind.BULK: Role.MAINTENANCE,
     JobKind.TOTALS: Role.MAINTENANCE,
+    JobKind.WEBSUB: Role.MAINTENANCE,
     JobKind.SCRAPE: Role.SCRAPE,
     JobKind.SCRAPE_BACKLOG: Role.SCRAPE,
     JobKind.ANNOUNCE: Role.NOTIFY,
 }
 
-# Each source has at most one job of each of these kinds.
+# Each source has at most one job of each of these kinds, and they end with it. Its WebSub job goes on to unsubscribe.
 SOURCE_JOBS = (
     JobKind.HEALTH_CHECK,
     JobKind.LOG_CLEANUP,

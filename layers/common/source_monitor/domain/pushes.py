@@ -6,6 +6,8 @@ from enum import StrEnum
 from source_monitor.domain.text import digest
 from source_monitor.domain.times import Instant
 
+CALLBACK_PATH = "/websub"
+
 
 class HintStage(StrEnum):
     # The next fetch answers a hint.

@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from source_monitor.core.announce import deliver_outbox, outbox_for
 from source_monitor.core.context import Context
+from source_monitor.core.run_job import request_job
 from source_monitor.domain.decisions import Decision, Happening
+from source_monitor.domain.jobs import JobKind, job_for
 from source_monitor.domain.refusals import ConflictError
 from source_monitor.domain.source import Lease, Source
 from source_monitor.domain.times import Instant
 from source_monitor.sources.rules.decider import decide
+from source_monitor.sources.rules.hints import wanted_subscription_key
 
 _TRIES = 25
 
@@ -35,6 +38,9 @@ def commit_decision(
         if stored := context.sources.commit(source, decision, release, outbox):
             if outbox:
                 deliver_outbox(context, outbox)
+            # If this call is lost, the next commit finds the same difference.
+            if wanted_subscription_key(stored, context.settings) != stored.pushes.handled_key:
+                request_job(context, job_for(JobKind.WEBSUB, stored.id, now, bulk=True))
             return stored
         current = context.sources.get(source.id)
         if current is None or (release and current.lease != release):

@@ -1,8 +1,10 @@
-"""Deletes what a deleted source left behind: its logs, items, objects and jobs."""
+"""Deletes what a deleted source left behind: its logs, items, objects, jobs and hub subscription."""
 
 from source_monitor.adapters.storage import object_keys
 from source_monitor.core.context import Context
+from source_monitor.core.run_job import request_job
 from source_monitor.domain.jobs import SOURCE_JOBS, Job, JobKind, Step, job_for
+from source_monitor.domain.pushes import HubRecord
 from source_monitor.domain.settings import LEASE_SECONDS
 from source_monitor.domain.times import after
 
@@ -12,6 +14,8 @@ def purge_step(context: Context, job: Job) -> Step:
     source_id = job.source_id or ""
     if context.sources.get(source_id):
         return job.done()
+    if (hub := context.hubs.get(source_id)) and hub != HubRecord(ending=hub.ending):
+        request_job(context, job_for(JobKind.WEBSUB, source_id, context.now(), bulk=True))
     deleted = (
         context.logs.delete_some(source_id)
         + context.items.delete_some(source_id)

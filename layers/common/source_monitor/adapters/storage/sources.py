@@ -1,5 +1,6 @@
 """Writes to sources, each under the condition that keeps it safe."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -35,6 +36,9 @@ class SourceStore:
     def owner_of(self, url: str) -> str | None:
         claim = ControlRow.find(_url_key(url), ONLY)
         return claim.value if claim else None
+
+    def owners_of(self, urls: Iterable[str]) -> list[str]:
+        return [claim.value for claim in ControlRow.find_all((_url_key(url), ONLY) for url in urls)]
 
     def create(self, source: Source, outbox: Job | None = None) -> bool:
         def fill(transaction: TransactWrite) -> None:

@@ -1,0 +1,1 @@
+"""Hints that a feed has changed: pings, and WebSub as a subscriber."""

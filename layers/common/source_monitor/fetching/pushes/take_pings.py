@@ -1,0 +1,39 @@
+"""Hints the sources whose feeds someone says have changed. The scheduler then fetches them, within their budgets."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.decisions import Hinted
+from source_monitor.domain.refusals import InvalidInputError
+from source_monitor.domain.source import Source
+from source_monitor.domain.urls import usable_url
+from source_monitor.sources.commit_transition import commit_transition
+from source_monitor.sources.rules.hints import source_after_hint
+
+MAX_PINGED_URLS = 1000
+_THREADS = 16
+
+
+class PingCounts(NamedTuple):
+    matched: int
+    invalid: int
+
+
+def take_pings(context: Context, urls: Sequence[str]) -> PingCounts:
+    """A relay passes on whatever it hears, so a malformed address is counted and does not spoil the others."""
+    usable = []
+    for url in urls:
+        with suppress(InvalidInputError):
+            usable.append(usable_url(url))
+    sources = list(context.source_queries.by_id(context.sources.owners_of(usable)).values())
+    map_in_threads(lambda source: hint_source(context, source, pushed=False), sources, _THREADS)
+    return PingCounts(len(sources), len(urls) - len(usable))
+
+
+def hint_source(context: Context, source: Source, *, pushed: bool) -> None:
+    # However many hints come before the fetch, only the first costs a write.
+    if source_after_hint(source, pushed, context.now()) != source:
+        commit_transition(context, source, lambda _: Hinted(pushed))
