@@ -60,6 +60,13 @@ def test_a_read_is_repeated_after_the_wait_that_is_asked_for(site, waits):
     assert (len(waits), waits[0]) == (2, 3)
 
 
+def test_a_read_outlasts_a_throttled_function_and_a_write_is_not_repeated(site, waits):
+    throttled = answer({"message": "Internal Server Error"}, 500)
+    assert scripted(site, "/v1/status", throttled, throttled, answer({"a": 1})).status() == {"a": 1}
+    with pytest.raises(api.UnavailableError):
+        scripted(site, "/v1/sources/a/fetch", throttled, answer({})).sources.fetch("a")
+
+
 def test_retries_end(site, waits):
     with pytest.raises(api.UnavailableError, match="too many requests"):
         scripted(site, "/v1/status", *[answer({"message": "Too Many Requests"}, 429)] * 9).status()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.site import Reply, entry, rss
 
 PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
-PLANTED = "[data-planted], main script, main style, main iframe, [onerror], [style], a[href^='javascript' i]"
+PLANTED = "[data-planted], main script, main style, main iframe, [onerror], main [style], a[href^='javascript' i]"
 
 
 def markup(field):

@@ -30,7 +30,7 @@ def test_the_files_that_the_page_names_are_open_and_cached_for_good(stack):
     assert all(answer.status == 200 and "immutable" in answer.headers["cache-control"] for answer in answers)
 
 
-@pytest.mark.parametrize("path", ["{root}/core/missing.js", "{root}/../handler.py", "/assets/older/core/main.js"])
+@pytest.mark.parametrize("path", ["{root}/core/missing.js", "{root}/../handler.py", "/assets/older/scripts/all.js"])
 def test_no_other_file_is_served(stack, path):
     answer = stack.call("GET", path.format(root=assets_of(stack)[0].rsplit("/", 2)[0]))
     assert (answer.status, answer.headers["cache-control"]) == (404, "no-store")

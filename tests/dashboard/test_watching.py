@@ -26,21 +26,7 @@ def test_the_printed_link_signs_in_and_leaves_no_token_in_the_history(tab, mode)
     tab.page.reload()
     tab.press("Sign out")
     expect(tab.page.get_by_label("API token")).to_be_visible()
-    assert tab.page.evaluate("sessionStorage.length + localStorage.length") == 0
-
-
-def test_a_typed_token_is_tried_and_a_read_only_one_is_told_that_it_cannot_write(tab, mode, monitor):
-    source = monitor.create(monitor.site().feed_url, active=False)
-    tab.expect_refusal("40[13]")
-    tab.page.goto(f"{mode.url}/#/sources/{source['id']}")
-    tab.page.get_by_label("API token").fill("wrong ✓")
-    tab.page.keyboard.press("Enter")
-    expect(tab.page.get_by_role("alert")).to_have_text("That token was not accepted.")
-    tab.page.get_by_label("API token").fill(f" {mode.read_token} ")
-    tab.page.keyboard.press("Enter")
-    tab.press("Activate")
-    expect(tab.toast("This token is read-only")).to_be_visible()
-    assert not monitor.get(source)["active"]
+    assert mode.token not in tab.page.evaluate("JSON.stringify([sessionStorage, localStorage])")
 
 
 def test_the_overview_says_what_is_broken_and_leads_to_it(tab, monitor):

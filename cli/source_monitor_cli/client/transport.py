@@ -23,6 +23,8 @@ _CONNECT_SECONDS = 10
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 30
 _PASSING_FAULTS = (502, 503, 504)
+# API Gateway also answers 500 when Lambda throttles the function, as it does soon on a new account.
+_PASSING_FAULTS_OF_READS = (500, *_PASSING_FAULTS)
 
 
 def path_of(template: str, *ids: str) -> str:
@@ -85,6 +87,7 @@ class Transport:
         """A 429 comes from the gateway, before anything was done. After any other fault the work may have
         been done, so only a request that is `repeatable` is sent again."""
         repeatable = repeatable or method != "POST"
+        passing_faults = _PASSING_FAULTS_OF_READS if method == "GET" else _PASSING_FAULTS
         options = self._options(query or {}, body)
         may_be_done = False
         for attempt in count():
@@ -98,7 +101,7 @@ class Transport:
                 may_be_done = True
                 continue
             status = response.status_code
-            if not (may_retry and (status == 429 or (repeatable and status in _PASSING_FAULTS))):
+            if not (may_retry and (status == 429 or (repeatable and status in passing_faults))):
                 break
             may_be_done |= status != 429
             time.sleep(_wait_seconds(response, attempt))

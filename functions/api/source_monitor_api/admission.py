@@ -35,7 +35,8 @@ def body_of(event: dict[str, Any]) -> bytes:
     return base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="replace")
 
 
-def _require_token(context: Context, authorization: str, method: str) -> None:
+def is_read_only(context: Context, authorization: str) -> bool:
+    """Raises unless the header holds one of the two tokens."""
     scheme, _, token = authorization.strip().partition(" ")
     given = token.strip().encode(errors="replace") if scheme.lower() == "bearer" else b""
 
@@ -43,10 +44,14 @@ def _require_token(context: Context, authorization: str, method: str) -> None:
         return bool(given) and hmac.compare_digest(given, context.secrets.text(secret_arn).strip().encode())
 
     if is_in(context.resources.api_token_secret_arn):
-        return
+        return False
     if not is_in(context.resources.read_token_secret_arn):
         raise UnauthorizedError("The token is wrong" if given else "Send the header Authorization: Bearer <token>")
-    if method != "GET":
+    return True
+
+
+def _require_token(context: Context, authorization: str, method: str) -> None:
+    if is_read_only(context, authorization) and method != "GET":
         raise ReadOnlyError("This token allows only GET")
 
 

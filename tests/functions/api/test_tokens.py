@@ -38,6 +38,11 @@ def test_the_read_token_allows_only_get(stack):
         assert status in ((200, 404) if method == "GET" else (403,)), (method, path)
 
 
+def test_each_token_is_told_what_it_allows(stack):
+    assert stack.ok("GET", "/v1/token") == {"read_only": False}
+    assert stack.ok("GET", "/v1/token", token=stack.aws.read_token) == {"read_only": True}
+
+
 def test_the_scheme_may_have_any_case(stack):
     assert status_of(stack, "GET", "/v1/status", f"bearer  {stack.aws.token} ") == 200
 

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler import Response
 
 from source_monitor.domain.refusals import NotFoundError
 from source_monitor_api.app import app
+from source_monitor_api.bundling import bundle
 
 _FOLDER = Path(__file__).parent.parent / "dashboard"
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -31,15 +32,21 @@ def get_asset(version: str, folder: str, name: str):  # type: ignore[no-untyped-
     if text is None or version != _version():
         raise NotFoundError("This release of the dashboard has no such file")
     media_type = f"{_TYPES[PurePosixPath(name).suffix]}; charset=utf-8"
-    return Response(200, media_type, text, {"Cache-Control": "public, max-age=31536000, immutable"})
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    # An HTTP API compresses nothing by itself.
+    accepts_gzip = "gzip" in app.current_event.headers.get("accept-encoding", "")
+    return Response(200, media_type, text, dict(headers), compress=accepts_gzip)
 
 
 @cache
 def _assets() -> dict[str, str]:
     paths = sorted(path for path in _FOLDER.glob("*/*") if path.suffix in _TYPES)
     texts = {path.relative_to(_FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
-    # Each request costs a Lambda invocation, so the style sheets are served as one file.
-    return texts | {"styles/all.css": "\n".join(text for name, text in texts.items() if name.endswith(".css"))}
+    # Each request costs a Lambda invocation, so the scripts are served as one file, and so are the style sheets.
+    return {name: text for name, text in texts.items() if name.endswith(".svg")} | {
+        "scripts/all.js": bundle(texts, "core/main.js"),
+        "styles/all.css": "\n".join(text for name, text in texts.items() if name.endswith(".css")),
+    }
 
 
 @cache

@@ -1,34 +1,20 @@
-// Calls to the API, and the token that they carry.
+// Calls to the API.
 
-const KEY = "source-monitor.token";
-const RETRY_WAITS_MS = [500, 1500];
+import { redraw } from "./dom.js";
+import { READ_ONLY } from "./read-only.js";
+import { forgetRejectedToken, session } from "./session.js";
+
+const RETRY_WAITS_MS = [500, 1500, 3000];
+// API Gateway answers 500 or 503 when Lambda throttles the function.
+const PASSING_FAULTS = [500, 502, 503, 504];
 // API Gateway gives up after 30 seconds.
 const DEADLINE_MS = 35_000;
-
-export const session = {
-  token: sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY),
-  // The API tells the two tokens apart only by refusing a write.
-  readOnly: false,
-  rejected: false,
-};
 
 export class ApiError extends Error {
   constructor(status, { code, detail, source_id: sourceId }) {
     super(detail ?? (status === 429 ? "The API is busy; try again in a moment" : `The API answered ${status}`));
     Object.assign(this, { status, code, sourceId });
   }
-}
-
-export function signIn(token, remember) {
-  signOut();
-  (remember ? localStorage : sessionStorage).setItem(KEY, token);
-  session.token = token;
-}
-
-export function signOut(rejected = false) {
-  sessionStorage.removeItem(KEY);
-  localStorage.removeItem(KEY);
-  Object.assign(session, { token: null, readOnly: false, rejected });
 }
 
 export function withQuery(path, query = {}) {
@@ -49,11 +35,8 @@ export async function request(method, path, { body, token = session.token } = {}
   const response = await patiently(path, options);
   if (response.ok) return response;
   const error = new ApiError(response.status, await response.json().catch(() => ({})));
-  if (error.status === 401 && token === session.token) signOut(true);
-  if (error.code === "read_only") {
-    session.readOnly = true;
-    error.message = "This token is read-only. Sign in with the full token to make changes.";
-  }
+  if (error.status === 401 && token === session.token) forgetRejectedToken();
+  if (error.code === "read_only") error.message = READ_ONLY;
   throw error;
 }
 
@@ -66,14 +49,23 @@ export async function send(method, path, body) {
   return response.status === 204 ? null : response.json();
 }
 
-/** A throttled request never reached the function, so repeating even a write is safe. */
+export async function learnAccess() {
+  const { token, readOnly } = session;
+  if (readOnly !== null) return;
+  const access = await get("/v1/token");
+  if (token === session.token) session.readOnly = access.read_only;
+  redraw();
+}
+
+/** After a 429 nothing was done, so even a write is repeated. After another fault only a read is. */
 async function patiently(path, options) {
   for (const wait of [...RETRY_WAITS_MS, null]) {
     const signal = AbortSignal.timeout(options.body instanceof Blob ? 10 * DEADLINE_MS : DEADLINE_MS);
     const response = await fetch(path, { ...options, signal }).catch(() => {
       throw new ApiError(0, { code: "unreachable", detail: "Source Monitor does not answer" });
     });
-    if (response.status !== 429 || wait === null) return response;
+    const mayRepeat = response.status === 429 || (options.method === "GET" && PASSING_FAULTS.includes(response.status));
+    if (!mayRepeat || wait === null) return response;
     await new Promise((resume) => setTimeout(resume, wait * (1 + Math.random())));
   }
 }

@@ -2,11 +2,12 @@
 
 import { h } from "./dom.js";
 
-const UNITS = [
-  [2 * 86400, 86400, "day"],
-  [90 * 60, 3600, "h"],
-  [60, 60, "min"],
-  [0, 1, "s"],
+const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
+// From each age on, a time is rounded to this many seconds.
+const GRAINS = [
+  [2 * DAY, DAY],
+  [3 * HOUR, HOUR],
+  [MINUTE, MINUTE],
 ];
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
@@ -22,19 +23,32 @@ export const listed = (text) =>
     .map((each) => each.trim())
     .filter(Boolean);
 
+/** Such as "1 h 30 min". Seconds are left out from an hour on. */
 export function duration(seconds) {
-  const [, size, unit] = UNITS.find(([from]) => Math.round(seconds) >= from) ?? UNITS.at(-1);
-  const count = Math.max(Math.round(seconds / size), 0);
-  return unit === "day" ? plural(count, unit) : `${count}\u00a0${unit}`;
+  const whole = seconds < HOUR ? Math.max(Math.round(seconds), 0) : MINUTE * Math.round(seconds / MINUTE);
+  const [days, hours, minutes] = [whole / DAY, (whole % DAY) / HOUR, (whole % HOUR) / MINUTE].map(Math.floor);
+  const parts = [
+    days && plural(days, "day"),
+    hours && `${hours}\u00a0h`,
+    minutes && `${minutes}\u00a0min`,
+    whole % MINUTE && `${whole % MINUTE}\u00a0s`,
+  ];
+  return parts.filter(Boolean).join(" ") || "0\u00a0s";
+}
+
+/** For an age or an estimate, where more digits would only be noise. */
+export function roughDuration(seconds) {
+  const [, grain] = GRAINS.find(([from]) => seconds >= from) ?? [0, 1];
+  return duration(grain * Math.round(seconds / grain));
 }
 
 const time = (at, text) => h("time", { datetime: at, title: fullDate(at) }, text);
 
 export function ago(at) {
   const seconds = secondsSince(at);
-  if (seconds < -60) return time(at, `in ${duration(-seconds)}`);
-  return time(at, seconds < 5 ? "just now" : `${duration(seconds)} ago`);
+  if (seconds < -60) return time(at, `in ${roughDuration(-seconds)}`);
+  return time(at, seconds < 5 ? "just now" : `${roughDuration(seconds)} ago`);
 }
 
-export const until = (at) => time(at, secondsSince(at) > -1 ? "now" : `in ${duration(-secondsSince(at))}`);
-export const lasting = (since) => time(since, duration(secondsSince(since)));
+export const until = (at) => time(at, secondsSince(at) > -1 ? "now" : `in ${roughDuration(-secondsSince(at))}`);
+export const lasting = (since) => time(since, roughDuration(secondsSince(since)));

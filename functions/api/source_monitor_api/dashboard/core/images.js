@@ -27,6 +27,11 @@ export function dropWaitingImages() {
   for (const [path] of waiting.splice(0)) images.delete(path);
 }
 
+/** For when the API answers again, so that they are asked for anew. */
+export function forgetFailedImages() {
+  for (const [path, image] of images) if (image.failed) forget(path);
+}
+
 function enqueue(path) {
   const image = {};
   waiting.push([path, image]);

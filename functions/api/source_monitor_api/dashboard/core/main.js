@@ -1,69 +1,96 @@
-// Starts the dashboard, and shows the page that the address names.
-// A page has a title() and a view(), and may have refresh(), routed(query), noticed(notice), isBusy() and leave().
+// Starts the dashboard, and shows the page that the address names. A page has a title() and a view(), and may have
+// refresh(), routed(query), noticed(notice), isBusy(), isUnsaved() and leave().
 
-import { closeDialog } from "../parts/dialog.js";
+import activity from "../pages/activity.js";
+import add from "../pages/add.js";
+import importRun from "../pages/import-run.js";
+import importPage from "../pages/import.js";
+import overview from "../pages/overview.js";
+import source from "../pages/source.js";
+import sources from "../pages/sources.js";
+import webhooks from "../pages/webhooks.js";
+import { ask, closeDialog } from "../parts/dialog.js";
 import { shell } from "../parts/shell.js";
 import { signInView } from "../parts/sign-in.js";
 import { empty, skeleton } from "../parts/states.js";
-import { session, signIn } from "./api.js";
+import { learnAccess } from "./api.js";
 import { h, mount, redraw } from "./dom.js";
 import { dropWaitingImages } from "./images.js";
 import { watchNotices } from "./notices.js";
+import { followAddress, stopPagers } from "./pager.js";
+import { arrive, isRevisit } from "./place.js";
 import { pollNow, startPolling } from "./polling.js";
+import { READ_ONLY, isWritingPage, withoutWrites } from "./read-only.js";
 import { currentRoute, takeLinkedToken } from "./route.js";
+import { session, signIn } from "./session.js";
 
 const PAGES = [
-  [/^\/$/, "overview"],
-  [/^\/sources$/, "sources"],
-  [/^\/sources\/([\w-]+)$/, "source"],
-  [/^\/activity$/, "activity"],
-  [/^\/add$/, "add"],
-  [/^\/import$/, "import"],
-  [/^\/imports\/([\w-]+)$/, "import-run"],
-  [/^\/webhooks$/, "webhooks"],
+  [/^\/$/, overview],
+  [/^\/sources$/, sources],
+  [/^\/sources\/([\w-]+)$/, source],
+  [/^\/activity$/, activity],
+  [/^\/add$/, add],
+  [/^\/import$/, importPage],
+  [/^\/imports\/([\w-]+)$/, importRun],
+  [/^\/webhooks$/, webhooks],
 ];
-const deadEnd = (title, text, action) => ({ title: () => title, view: () => empty("alert", title, text, action) });
+const homeButton = h("a.button", { href: "#/" }, "Go to the overview");
 const LOADING = { title: () => "Loading", view: () => skeleton() };
-const MISSING = deadEnd("There is no such page", "", h("a.button", { href: "#/" }, "Go to the overview"));
-const OUTDATED = deadEnd(
-  "This page could not be loaded",
-  "Source Monitor has been updated, or does not answer.",
-  h("button.button", { onclick: () => location.reload() }, "Reload"),
-);
+const MISSING = { title: () => "No such page", view: () => empty("alert", "There is no such page", "", homeButton) };
 
 let shown = { path: null, page: LOADING };
 
-async function pageFor({ path, query }) {
-  const [pattern, name] = PAGES.find(([each]) => each.test(path)) ?? [];
-  if (!name) return MISSING;
-  const module = await import(`../pages/${name}.js`).catch(() => null);
-  return module ? module.default(query, path.match(pattern)[1]) : OUTDATED;
+const isUnsaved = () => Boolean(session.token && shown.page.isUnsaved?.());
+
+function pageFor({ path, query }) {
+  const [pattern, create] = PAGES.find(([each]) => each.test(path)) ?? [];
+  return create ? create(query, path.match(pattern)[1]) : MISSING;
 }
 
-async function navigate({ anew = false } = {}) {
+function navigate({ anew = false } = {}) {
   const token = takeLinkedToken();
-  if (token) signIn(token, false);
+  if (token) signIn(token);
   const route = currentRoute();
+  const isNewPage = route.path !== shown.path || Boolean(token) || anew;
   redraw();
-  if (route.path === shown.path && !token && !anew) return shown.page.routed?.(route.query);
-  shown.page.leave?.();
+  arrive({ isNewPage });
+  if (isNewPage) {
+    shown.page.leave?.();
+    stopPagers();
+    closeDialog();
+    dropWaitingImages();
+    shown = { path: route.path, page: session.token ? pageFor(route) : LOADING, takesFocus: shown.path !== null };
+  }
+  shown.address = location.hash;
+  shown.page.routed?.(route.query);
+  if (isNewPage) pollNow();
+  else followAddress();
+}
+
+/** The address has changed by now, so staying means changing it back. */
+async function navigateUnlessUnsaved() {
+  if (!isUnsaved()) return navigate();
   closeDialog();
-  dropWaitingImages();
-  const mine = (shown = { path: route.path, page: LOADING, takesFocus: shown.path !== null });
-  if (!session.token) return;
-  mine.page = await pageFor(route);
-  if (mine !== shown) return;
-  mine.page.routed?.(currentRoute().query);
-  scrollTo(0, 0);
-  redraw();
-  pollNow();
+  if (currentRoute().path === shown.path) return navigate();
+  const wanted = location.hash;
+  const question = { title: "Leave without saving?", text: "The changes that you made here will be lost." };
+  const mayLeave = await ask({ ...question, cancel: "Stay", confirm: "Leave", danger: true });
+  if (location.hash !== wanted) return;
+  if (mayLeave) navigate();
+  else if (isRevisit()) location.hash = shown.address;
+  else history.back();
 }
 
 async function refresh(options) {
   if (!session.token) return;
   const { page } = shown;
-  const [fresh] = await Promise.all([watchNotices(), page.refresh?.(options)]);
+  const [fresh] = await Promise.all([watchNotices(), learnAccess(), page.refresh?.(options)]);
   await Promise.all(fresh.map((notice) => page.noticed?.(notice)));
+}
+
+function pageView({ path, page }) {
+  if (!session.readOnly) return page.view();
+  return isWritingPage(path) ? empty("blocked", page.title(), READ_ONLY, homeButton) : withoutWrites(page.view());
 }
 
 function view() {
@@ -71,10 +98,11 @@ function view() {
   if (!session.token) return signInView(() => navigate({ anew: true }));
   // Keyboard and screen reader start again at the top of each new page.
   const created = (main) => shown.takesFocus && main.focus({ preventScroll: true });
-  return shell(shown.path ?? "/", h("main", { key: shown.path, tabindex: -1, created }, shown.page.view()));
+  return shell(shown.path, h("main", { key: shown.path, tabindex: -1, created }, pageView(shown)));
 }
 
 startPolling(refresh, () => shown.page.isBusy?.());
-addEventListener("hashchange", () => navigate());
+addEventListener("hashchange", navigateUnlessUnsaved);
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 navigate();
 mount(document.getElementById("app"), view);

@@ -1,43 +1,67 @@
 // One page of a list. The API's pages may be short or empty, so filling one can take several requests.
+// The address holds the cursors that lead to the page, so that it outlasts a reload and Back turns back.
 
 import { get } from "./api.js";
 import { redraw } from "./dom.js";
 import { RESTING_MS } from "./polling.js";
+import { PAGE_SUFFIX, currentRoute, linkTo } from "./route.js";
 
 // A search that has come this far stops, and offers to go on.
 const MOST_REQUESTS = 60;
+
+// Those of the page that is shown.
+const pagers = new Set();
+
+export function followAddress() {
+  for (const pager of pagers) pager.filter(pager.query);
+}
+
+export function stopPagers() {
+  for (const pager of pagers) pager.stop();
+  pagers.clear();
+}
 
 export class Pager {
   data = null;
   error = null;
   next = null;
   searching = false;
-  #starts = [null];
+  #parameter;
+  #cursors;
+  #pressedNext = false;
   #run = 0;
   #restUntil = 0;
 
   constructor(path, query = {}, size = 50) {
     Object.assign(this, { path, query, size });
+    this.#parameter = path.split("/").at(-1) + PAGE_SUFFIX;
+    this.#cursors = this.#cursorsInAddress();
+    pagers.add(this);
   }
 
   get number() {
-    return this.#starts.length;
+    return this.#cursors.length + 1;
   }
 
-  /** Starts again from the first page if the filters differ. */
+  /** Loads the page that the address names, under these filters. Says whether the filters differ from before. */
   filter(query) {
-    if (JSON.stringify(query) === JSON.stringify(this.query)) return false;
-    this.query = query;
-    this.#turnTo([null]);
-    return true;
+    const differs = JSON.stringify(query) !== JSON.stringify(this.query);
+    const cursors = this.#cursorsInAddress();
+    if (differs || cursors.join() !== this.#cursors.join()) {
+      this.#cursors = cursors;
+      Object.assign(this, { query, data: null, next: null, error: null });
+      this.#fill(true);
+    }
+    return differs;
   }
 
   forward() {
-    return this.#turnTo([...this.#starts, this.next]);
+    this.#pressedNext = true;
+    location.assign(this.#addressOf([...this.#cursors, this.next]));
   }
 
   back() {
-    return this.#turnTo(this.#starts.slice(0, -1));
+    location.assign(this.#addressOf(this.#cursors.slice(0, -1)));
   }
 
   stop() {
@@ -51,16 +75,27 @@ export class Pager {
     await Promise.race([loading, new Promise((resume) => setTimeout(resume, RESTING_MS))]);
   }
 
-  #turnTo(starts) {
-    this.#starts = starts;
-    Object.assign(this, { data: null, next: null, error: null });
-    return this.#fill(true);
+  #cursorsInAddress() {
+    return currentRoute().query[this.#parameter]?.split(" ").filter(Boolean) ?? [];
+  }
+
+  #addressOf(cursors) {
+    const { path, query } = currentRoute();
+    return linkTo(path, { ...query, [this.#parameter]: cursors.join(" ") });
+  }
+
+  /** A last page whose rows have all gone gives way to the one before it. */
+  #leaveIfEmptied() {
+    if (this.data.length) this.#pressedNext = false;
+    else if (this.number > 1 && !this.next && !this.#pressedNext) {
+      location.replace(this.#addressOf(this.#cursors.slice(0, -1)));
+    }
   }
 
   async #fill(isFirst) {
     const run = ++this.#run;
     const rows = [];
-    let cursor = this.#starts.at(-1);
+    let cursor = this.#cursors.at(-1);
     let requests = 0;
     this.searching = isFirst;
     this.#restUntil = Date.now() + RESTING_MS;
@@ -74,6 +109,7 @@ export class Pager {
         redraw();
       } while (++requests < MOST_REQUESTS && cursor && rows.length < this.size);
       Object.assign(this, { data: rows, next: cursor, error: null });
+      this.#leaveIfEmptied();
     } catch (error) {
       if (run !== this.#run) return;
       this.error = error;

@@ -1,11 +1,11 @@
 // The one timer behind every update: slow at rest, quick while something is under way, off in a hidden tab.
 
 import { redraw } from "./dom.js";
+import { forgetFailedImages } from "./images.js";
 
 export const RESTING_MS = 10_000;
 const QUICK_MS = 1500;
 const QUICK_FOR_MS = 8000;
-const SLOWEST_MS = 60_000;
 
 export const connection = { error: null, failures: 0, updatedAt: null };
 let task = null;
@@ -17,6 +17,7 @@ let round = 0;
 export function startPolling(refresh, isBusy) {
   task = { refresh, isBusy };
   document.addEventListener("visibilitychange", () => pollNow());
+  addEventListener("online", () => pollNow());
 }
 
 /** After a person has changed something. */
@@ -31,6 +32,7 @@ export async function pollNow(options = {}) {
   if (document.hidden) return;
   try {
     await task.refresh(options);
+    if (connection.error) forgetFailedImages();
     Object.assign(connection, { error: null, failures: 0, updatedAt: Date.now() });
   } catch (error) {
     Object.assign(connection, { error, failures: connection.failures + 1 });
@@ -40,6 +42,6 @@ export async function pollNow(options = {}) {
 }
 
 function nextWait() {
-  if (connection.failures) return Math.min(QUICK_MS * 2 ** connection.failures, SLOWEST_MS);
+  if (connection.failures) return Math.min(QUICK_MS * 2 ** connection.failures, RESTING_MS);
   return Date.now() < quickUntil || task.isBusy() ? QUICK_MS : RESTING_MS;
 }

@@ -11,7 +11,6 @@ export default function activity(query) {
     title: () => "Activity",
     refresh: (options) => pager.refresh(options),
     routed: (changed) => pager.filter(logFilterOf(changed)),
-    leave: () => pager.stop(),
     view: () => [
       pageHead("Activity", "Failures and notices of all sources, newest first."),
       h("section.card", { "aria-label": "Log" }, logList(pager, { withSource: true })),

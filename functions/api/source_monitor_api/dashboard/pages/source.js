@@ -109,13 +109,13 @@ export default function sourcePage(query, id) {
     title: () => source.data?.display_name ?? "Source",
     refresh,
     isBusy: () => !isGone() && (actions.isBusy || source.data?.fetch_status === "fetching"),
+    isUnsaved: () => !isGone() && settings.isUnsaved,
     routed(changed) {
       log.filter(logFilterOf(changed));
       if (tab === tabOf(changed)) return;
       tab = tabOf(changed);
       pollNow();
     },
-    leave: () => log.stop(),
     view: () => [
       backLink("#/sources", "Sources"),
       isGone() ? empty("search", "There is no such source", "It may have been deleted.") : loaded(source, body, 8),

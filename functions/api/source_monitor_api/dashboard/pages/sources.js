@@ -103,7 +103,7 @@ export default function sources(query) {
       pageHead(
         "Sources",
         null,
-        actionButton({ label: "Export", iconName: "download" }, exportSources),
+        actionButton({ label: "Export", iconName: "download", reads: true }, exportSources),
         h("a.button", { href: "#/import" }, icon("upload"), "Import"),
         addButton(),
       ),

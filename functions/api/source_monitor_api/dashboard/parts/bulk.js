@@ -70,6 +70,7 @@ export class Selection {
     return h("input", {
       type: "checkbox",
       "aria-label": label,
+      "data-writes": true,
       checked: count > 0 && count === sources.length,
       indeterminate: count > 0 && count < sources.length,
       onchange: ({ target }) => this.#set(sources, target.checked, page),

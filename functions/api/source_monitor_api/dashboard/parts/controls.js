@@ -29,8 +29,8 @@ export function select(label, options, value, choose) {
   );
 }
 
-/** Runs `work` once however often it is pressed, and reports a refusal as a toast. */
-export function actionButton({ label, iconName, style, key = label }, work) {
+/** Runs `work` once however often it is pressed, and reports a refusal as a toast. `reads` says that it only reads. */
+export function actionButton({ label, iconName, style, key = label, reads = false }, work) {
   async function onclick() {
     if (underWay.has(key)) return;
     underWay.add(key);
@@ -42,7 +42,7 @@ export function actionButton({ label, iconName, style, key = label }, work) {
     underWay.delete(key);
     expectChanges();
   }
-  const props = { type: "button", class: style, "aria-busy": underWay.has(key), onclick };
+  const props = { type: "button", class: style, "aria-busy": underWay.has(key), "data-writes": !reads, onclick };
   return h("button.button", props, iconName && icon(iconName), label);
 }
 

@@ -5,9 +5,9 @@ import { h, redraw } from "../core/dom.js";
 let current = null;
 
 /** Resolves to the form's fields, or to null if the person backs out. */
-export function ask({ title, text, fields, confirm, danger = false }) {
+export function ask({ title, text, fields, confirm, cancel = "Cancel", danger = false }) {
   return new Promise((resolve) => {
-    current = { title, text, fields, confirm, danger, resolve, answer: null };
+    current = { title, text, fields, confirm, cancel, danger, resolve, answer: null };
     redraw();
   });
 }
@@ -19,7 +19,7 @@ export function closeDialog() {
 
 export function dialogView() {
   if (!current) return null;
-  const { title, text, fields, confirm, danger } = current;
+  const { title, text, fields, confirm, cancel, danger } = current;
   const close = ({ target }) => target.closest("dialog").close();
   const submit = (event) => {
     current.answer = Object.fromEntries(new FormData(event.target));
@@ -36,7 +36,7 @@ export function dialogView() {
       fields,
       h(
         "div.row.end",
-        h("button.button", { type: "button", onclick: close }, "Cancel"),
+        h("button.button", { type: "button", onclick: close }, cancel),
         h("button.button", { class: danger ? "destructive" : "primary" }, confirm),
       ),
     ),

@@ -1,6 +1,8 @@
 // The pieces from which pages are laid out.
 
 import { h } from "../core/dom.js";
+import { lastAddress, returnTo } from "../core/place.js";
+import { currentRoute } from "../core/route.js";
 import { icon } from "./icons.js";
 
 export function pageHead(title, text, ...actions) {
@@ -11,7 +13,16 @@ export function card(title, aside, ...content) {
   return h("section.card", { "aria-label": title }, h("header", h("h2", title), aside), content);
 }
 
-export const backLink = (href, label) => h("a.back", { href }, icon("back"), label);
+/** Leads to a page as it was left: with its filters, its page of the list and its scroll position. */
+export function backLink(href, label) {
+  const { path } = currentRoute(href);
+  function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    returnTo(path);
+  }
+  return h("a.back", { href: lastAddress(path), onclick }, icon("back"), label);
+}
 
 export function facts(...entries) {
   return h(
@@ -45,8 +56,10 @@ export function pagination(pager, summary) {
       // The buttons go while the page loads, and the focus must not go with them.
       list.tabIndex = -1;
       list.focus({ preventScroll: true });
-      if (list.getBoundingClientRect().top < 0) list.scrollIntoView();
-      return go();
+      // It waits for the address to change, so that Back finds the place that was left.
+      const showTop = () => list.getBoundingClientRect().top < 0 && list.scrollIntoView();
+      addEventListener("hashchange", showTop, { once: true });
+      go();
     };
   return h(
     "footer.pagination",

@@ -79,6 +79,10 @@ export class SettingsForm {
   #draft = {};
   #saving = new Submission();
 
+  get isUnsaved() {
+    return Object.keys(this.#draft).length > 0;
+  }
+
   #control(source, name) {
     const [kind, label, hint] = FIELDS[name];
     if (kind === FLAG) {
@@ -109,7 +113,7 @@ export class SettingsForm {
   }
 
   view(source) {
-    const isChanged = Object.keys(this.#draft).length > 0;
+    const isChanged = this.isUnsaved;
     return h(
       "form.settings",
       { onsubmit: () => this.#saving.run(() => this.#save(source)) },

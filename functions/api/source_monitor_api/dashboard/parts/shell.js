@@ -1,12 +1,14 @@
 // What surrounds every page: the navigation, the state of the connection, toasts and the dialog.
 
-import { session, signOut } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago } from "../core/format.js";
 import { connection } from "../core/polling.js";
+import { READ_ONLY } from "../core/read-only.js";
+import { session, signOut } from "../core/session.js";
 import { dialogView } from "./dialog.js";
 import { icon } from "./icons.js";
 import { retryButton } from "./states.js";
+import { toastRoom } from "./toast-room.js";
 import { toastsView } from "./toasts.js";
 
 const THEME_KEY = "source-monitor.theme";
@@ -26,12 +28,6 @@ function switchTheme() {
   const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
   dataset.theme = dataset.theme === opposite ? "system" : opposite;
   localStorage.setItem(THEME_KEY, dataset.theme);
-}
-
-function leave() {
-  signOut();
-  // Nothing that was loaded stays in memory.
-  location.reload();
 }
 
 export const brand = () => h("span.brand", h("img", { src: LOGO, alt: "" }), "Source Monitor");
@@ -68,19 +64,20 @@ export function shell(path, main) {
         ),
         h(
           "div.tools",
-          session.readOnly && h("span.badge", "Read-only"),
           h(
             "span.live",
             { class: connection.error ? "bad" : "good", title: "This page updates by itself" },
             connection.error ? "Offline" : "Live",
           ),
           tool("theme", "Switch between light and dark", switchTheme),
-          tool("leave", "Sign out", leave),
+          tool("leave", "Sign out", signOut),
         ),
       ),
     ),
     connection.error && outage(connection),
+    session.readOnly && h("p.read-only", { role: "status" }, READ_ONLY),
     main,
+    toastRoom(path),
     toastsView(),
     dialogView(),
   );

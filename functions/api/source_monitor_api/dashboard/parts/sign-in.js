@@ -1,7 +1,8 @@
 // Asks for the token, and tries it before keeping it.
 
-import { request, session, signIn } from "../core/api.js";
+import { request } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { session, signIn } from "../core/session.js";
 import { brand } from "./shell.js";
 import { refusal } from "./states.js";
 
@@ -12,13 +13,13 @@ export function signInView(onSignedIn) {
   async function submit({ target }) {
     const token = target.token.value.trim();
     try {
-      await request("GET", "/v1/sources?limit=1", { token });
+      const { read_only: readOnly } = await (await request("GET", "/v1/token", { token })).json();
+      signIn(token, { remember: target.remember.checked, readOnly });
     } catch (refused) {
       error = refused.status === 401 ? REJECTED : refused;
       return;
     }
     error = null;
-    signIn(token, target.remember.checked);
     onSignedIn();
   }
 

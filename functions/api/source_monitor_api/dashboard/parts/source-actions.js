@@ -1,7 +1,7 @@
 // The buttons on a source's page, and the reports of what they started.
 
 import { get, send } from "../core/api.js";
-import { goTo } from "../core/route.js";
+import { returnTo } from "../core/place.js";
 import { actionButton } from "./controls.js";
 import { ask } from "./dialog.js";
 import { toast } from "./toasts.js";
@@ -37,7 +37,7 @@ export class SourceActions {
     await send("DELETE", this.#path);
     this.deleted = true;
     toast("good", `Deleted ${name}`);
-    goTo("/sources");
+    returnTo("/sources", { replace: true });
   }
 
   view(source) {

@@ -3,13 +3,15 @@
 import { h } from "../core/dom.js";
 import { lasting, until } from "../core/format.js";
 import { storedImage } from "../core/images.js";
-import { linkTo } from "../core/route.js";
+import { lastAddress } from "../core/place.js";
+import { linkTo, withFilters } from "../core/route.js";
 import { BLOCKERS, CAUSES, HEALTH, REASONS, say, warningWords } from "../core/words.js";
 import { icon } from "./icons.js";
 
 export const sourceLink = (id) => linkTo(`/sources/${id}`);
 export const badge = (tone, iconName, text, title) => h("span.badge", { class: tone, title }, icon(iconName), text);
-export const tagLinks = (tags) => tags.map((tag) => h("a.tag", { href: linkTo("/sources", { tag }) }, tag));
+export const tagLinks = (tags) =>
+  tags.map((tag) => h("a.tag", { href: withFilters({ tag }, lastAddress("/sources")) }, tag));
 
 export function favicon({ id, has_favicon: hasFavicon, display_name: name }) {
   const image = hasFavicon ? storedImage(`/v1/sources/${id}/favicon`) : {};
