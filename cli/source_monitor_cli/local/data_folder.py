@@ -1,107 +1,119 @@
 """What local mode keeps on disk: the rows, the bucket's objects and the tokens."""
 
-import base64
-import json
+import fcntl
 import os
 import secrets
 import sqlite3
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
+from source_monitor_cli.local.disk.contents import Contents
+from source_monitor_cli.local.disk.database import Database, lack_of_room
 from source_monitor_cli.local.errors import LocalModeError
 
-FORMAT_VERSION = 1
-Row = dict[str, Any]
-
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE IF NOT EXISTS rows (tbl TEXT, key TEXT, row TEXT NOT NULL, PRIMARY KEY (tbl, key));
-CREATE TABLE IF NOT EXISTS objects (key TEXT PRIMARY KEY, stored_at REAL NOT NULL, headers TEXT NOT NULL, body BLOB);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+DATABASE_FILE = "data.sqlite3"
+FORMAT_VERSION = 2
+_KEPT_LOG_BYTES = 8 * 1024 * 1024
 
 
-class DataFolder:
-    """A data folder, locked for this process. The caller must make one call at a time."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        try:
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path / "data.sqlite3", timeout=0.5, check_same_thread=False)
-        except (OSError, sqlite3.Error) as error:
-            raise LocalModeError(f"Cannot use {path} as the data folder: {error}") from error
-        try:
-            self._prepare()
-        except LocalModeError:
-            self.close()
-            raise
-
-    def _prepare(self) -> None:
-        try:
-            # SQLite's own lock marks the folder as in use, and ends with the process however that ends.
-            self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            self._database.execute("PRAGMA journal_mode = WAL")
-            self._database.execute("PRAGMA synchronous = NORMAL")
-            if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise LocalModeError(f"The data in {self.path} is from a newer Source Monitor; upgrade to open it.")
-            self._database.executescript(_SCHEMA)
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise LocalModeError(
-                    f"The data folder {self.path} is in use by another source-monitor; stop it or choose --data."
-                ) from error
-            raise LocalModeError(f"Cannot open the data in {self.path}: {error}") from error
-
-    def close(self) -> None:
-        self._database.close()
-
-    def token(self, name: str) -> str:
-        """A token that is made once and then kept, readable by its owner alone."""
-        file = self.path / name
-        if kept := file.exists() and file.read_text("utf-8-sig").strip():
-            return kept
-        token = secrets.token_hex(24)
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as opened:
-            opened.write(token + "\n")
-        return token
-
-    def rows(self, table: str) -> Iterator[Row]:
-        for (text,) in self._database.execute("SELECT row FROM rows WHERE tbl = ?", (table,)):
-            yield json.loads(text, object_hook=_decode_bytes)
-
-    def save_rows(self, changes: Iterable[tuple[str, object, Row | None]]) -> None:
-        """Stores (table, key, row) changes, all or none. A row of None deletes the key."""
-        with self._database:
-            for table, key, row in changes:
-                if row is None:
-                    self._database.execute("DELETE FROM rows WHERE tbl = ? AND key = ?", (table, _encode(key)))
-                else:
-                    self._database.execute("REPLACE INTO rows VALUES (?, ?, ?)", (table, _encode(key), _encode(row)))
-
-    def objects(self) -> Iterator[tuple[str, float, dict[str, str], bytes]]:
-        for key, stored_at, headers, body in self._database.execute("SELECT * FROM objects"):
-            yield key, stored_at, json.loads(headers), body
-
-    def save_object(self, key: str, headers: dict[str, str], body: bytes) -> None:
-        with self._database:
-            self._database.execute(
-                "REPLACE INTO objects VALUES (?, ?, ?, ?)", (key, time.time(), _encode(headers), body)
-            )
-
-    def delete_object(self, key: str) -> None:
-        with self._database:
-            self._database.execute("DELETE FROM objects WHERE key = ?", (key,))
+@contextmanager
+def locked(folder: Path) -> Iterator[bool]:
+    """Makes the folder and marks it as in use, until the block or the process ends. Gives False if another has it."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise LocalModeError(f"Cannot use {folder} as the data folder: {error}") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        is_ours = True
+    except BlockingIOError:
+        is_ours = False
+    try:
+        yield is_ours
+    finally:
+        os.close(descriptor)
 
 
-def _encode(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), default=lambda raw: {"$base64": base64.b64encode(raw).decode()})
+@contextmanager
+def opened_alone(folder: Path) -> Iterator[Contents]:
+    with locked(folder) as is_ours:
+        if not is_ours:
+            raise _in_use(folder)
+        with opened(folder) as contents:
+            yield contents
 
 
-def _decode_bytes(value: dict[str, Any]) -> object:
-    # A row's attribute named "$base64" cannot be mistaken for encoded bytes, since its value would be a dict.
-    encoded = value.get("$base64")
-    return base64.b64decode(encoded) if isinstance(encoded, str) else value
+@contextmanager
+def opened(folder: Path) -> Iterator[Contents]:
+    """Opens the data for writing, whether or not a local mode runs on it."""
+    with _connected(folder) as connection:
+        with _explained(folder):
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
+            if _version(connection) < FORMAT_VERSION:
+                # This comes first, so that an earlier release refuses a folder whose conversion was cut off.
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            contents = Contents(Database(connection, folder))
+            contents.create()
+        yield contents
+
+
+@contextmanager
+def snapshot(folder: Path) -> Iterator[Contents]:
+    """Gives the data as it is at this instant, whatever a running local mode writes next, and changes none of it."""
+    if not (folder / DATABASE_FILE).is_file():
+        raise LocalModeError(f"{folder} holds no data of Source Monitor. Name the data folder with --data.")
+    with _connected(folder) as connection, closing(sqlite3.connect("")) as temporary:
+        with _explained(folder):
+            connection.execute("BEGIN")
+            contents = Contents(Database(connection, folder))
+            if contents.has_first_layout() or _version(connection) < FORMAT_VERSION:
+                # A copy is converted, so that the release that wrote the folder can still open it.
+                connection.backup(temporary)
+                contents = Contents(Database(temporary, Path(os.environ.get("TMPDIR", "/var/tmp"))))
+                contents.create()
+        yield contents
+
+
+def kept_token(folder: Path, name: str) -> str:
+    """A token that is made once and then kept, readable by its owner alone."""
+    file = folder / name
+    if kept := file.exists() and file.read_text("utf-8-sig").strip():
+        return kept
+    token = secrets.token_hex(24)
+    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as written:
+        written.write(token + "\n")
+    return token
+
+
+@contextmanager
+def _connected(folder: Path) -> Iterator[sqlite3.Connection]:
+    with _explained(folder):
+        connection = sqlite3.connect(folder / DATABASE_FILE, check_same_thread=False)
+    with closing(connection):
+        with _explained(folder):
+            if _version(connection) > FORMAT_VERSION:
+                raise LocalModeError(f"The data in {folder} is from a newer Source Monitor; upgrade to open it.")
+        yield connection
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        # Version 0.1.0 marks a folder as in use with SQLite's own lock.
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise _in_use(folder) from error
+        raise LocalModeError(lack_of_room(error, folder) or f"Cannot open the data in {folder}: {error}") from error
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _in_use(folder: Path) -> LocalModeError:
+    return LocalModeError(f"The data folder {folder} is in use by another source-monitor; stop it or choose --data.")

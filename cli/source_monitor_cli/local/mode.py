@@ -11,7 +11,7 @@ from source_monitor.runtime.environment import SettingsError, load_settings
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.functions import Handler
-from source_monitor_cli.local.http_api import Reply, call_api
+from source_monitor_cli.local.http_api import Reply, call_api, problem
 from source_monitor_cli.local.presigned import S3_PATH, serve_presigned
 from source_monitor_cli.local.server import LoopbackServer
 from source_monitor_cli.local.throttle import RouteThrottles
@@ -60,7 +60,11 @@ def local_mode(
             with aws.lock.going_first():
                 if target.startswith(S3_PATH + "/"):
                     return serve_presigned(aws, server.url, method, target)
-                return call_api(api, method, target, headers, body)
+                reply = call_api(api, method, target, headers, body)
+            # The function knows only that AWS refused a write.
+            if reply.status >= 500 and (failure := aws.database.failure):
+                return problem(503, "storage_failing", f"{failure} Make room, and try again.")
+            return reply
 
         concurrency = {
             "fetch": settings.fetch_concurrency,

@@ -17,11 +17,12 @@ _log = logging.getLogger(__name__)
 class Workers:
     def __init__(self, aws: LocalAws, tick_seconds: float, concurrency: dict[str, int]) -> None:
         self._sources = EventSources(aws)
-        self._lock = aws.lock
+        self._aws = aws
         self._stopping = threading.Event()
         self._threads = [
             self._thread("schedule", self._sources.tick, tick_seconds),
             self._thread("expiry", lambda: aws.expire(time.time()), EXPIRY_SECONDS),
+            threading.Thread(target=self._report_disk, name="disk", daemon=True),
         ]
         for role, source in self._sources.queues.items():
             deliver = partial(source.deliver, _IDLE_WAIT_SECONDS)
@@ -42,10 +43,24 @@ class Workers:
                 thread.join(max(0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in self._threads)
 
+    def _report_disk(self) -> None:
+        reported = None
+        while not self._stopping.wait(_IDLE_WAIT_SECONDS):
+            failure = self._aws.disk_failure()
+            if failure and not reported:
+                _log.error("%s Nothing is fetched or stored until it has room.", failure)
+            elif reported and not failure:
+                _log.warning("The disk has room again, and work goes on.")
+            reported = failure
+
     def _thread(self, name: str, step: Callable[[], object], every_seconds: float) -> threading.Thread:
         def repeat() -> None:
-            self._lock.join_line(name)
+            self._aws.lock.join_line(name)
             while not self._stopping.is_set():
+                # With a full disk every message would fail, and end in a dead-letter queue.
+                if self._aws.database.failure:
+                    self._stopping.wait(_IDLE_WAIT_SECONDS)
+                    continue
                 started = time.monotonic()
                 try:
                     step()

@@ -3,11 +3,8 @@
 import json
 from dataclasses import dataclass
 
-from moto.s3.models import s3_backends
-
 from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.aws.routing import Call
-from source_monitor_cli.local.template import ACCOUNT
 
 TABLES = ("SourcesTable", "ItemsTable", "LogsTable", "EventsTable", "JobsTable", "ControlTable")
 ROLES = ("fetch", "scrape", "maintenance", "notify")
@@ -32,14 +29,13 @@ class Snapshot:
 
     def restore(self, stack):
         """Goes round the hooks, so that it is neither recorded nor made to fail."""
-        aws, bucket = stack.aws, s3_backends[ACCOUNT]["aws"]
+        aws = stack.aws
         stack.clock._now = self.now
         for table, rows in self.rows.items():
             _restore_table(aws, table, rows)
-        for key in set(aws.bucket.keys()) - set(self.objects):
-            bucket.delete_object(aws.bucket.name, key)
+        aws.bucket.objects.delete(set(aws.bucket.keys()) - set(self.objects))
         for key, data in self.objects.items():
-            bucket.put_object(aws.bucket.name, key, data)
+            aws.bucket.objects.put(key, data, {})
         for role, messages in self.messages.items():
             aws.queue(role).purge()
             for body, delay_seconds in messages:

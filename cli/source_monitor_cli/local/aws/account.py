@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from botocore.awsrequest import AWSPreparedRequest, AWSResponse
@@ -19,22 +19,28 @@ from source_monitor_cli.local.aws.dynamodb import DynamoDb
 from source_monitor_cli.local.aws.lock import AccountLock
 from source_monitor_cli.local.aws.moto_patches import patched_moto
 from source_monitor_cli.local.aws.queue import Queue
-from source_monitor_cli.local.aws.routing import Answer, Call, Hook, isolated_environment, routed
+from source_monitor_cli.local.aws.routing import Answer, AwsError, Call, Hook, isolated_environment, routed
 from source_monitor_cli.local.aws.sqs import Sqs
-from source_monitor_cli.local.data_folder import DataFolder, Row
+from source_monitor_cli.local.data_folder import kept_token, opened_alone
+from source_monitor_cli.local.disk.contents import Contents, in_memory
+from source_monitor_cli.local.disk.database import DiskFullError
+from source_monitor_cli.local.disk.row_json import Row
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import ACCOUNT, REGION, Template
 
 
 class LocalAws:
-    def __init__(self, template: Template, folder: DataFolder | None, overrides: Mapping[str, str]) -> None:
+    def __init__(
+        self, template: Template, contents: Contents, folder: Path | None, overrides: Mapping[str, str]
+    ) -> None:
         self.template = template
         self.lock = AccountLock()
         self.functions = functions_of(template)
-        self.dynamodb = DynamoDb(template, folder)
+        self.database = contents.database
+        self.dynamodb = DynamoDb(template, contents)
         self.sqs = Sqs(template)
-        self.bucket = Bucket(template, folder)
+        self.bucket = Bucket(template, contents.objects)
         self.token = _token(overrides.get("SOURCE_MONITOR_API_TOKEN"), folder, "token")
         self.read_token = _token(overrides.get("SOURCE_MONITOR_READ_TOKEN"), folder, "read-token")
         self.environment = expand_variables(template.section("Globals")["Function"]["Environment"]["Variables"])
@@ -45,6 +51,9 @@ class LocalAws:
         self._hooks: list[Hook] = []
         self._create_secrets()
         self._create_destinations()
+        # The workers of the last process died with it.
+        with suppress(DiskFullError):
+            self.dynamodb.free_void_leases()
 
     def queue(self, role: str, *, dead: bool = False) -> Queue:
         return self.sqs.queues[f"{role.title()}{'Dead' if dead else ''}Queue"]
@@ -56,9 +65,20 @@ class LocalAws:
 
     def expire(self, now: float) -> None:
         """Deletes the rows whose TTL has passed, and the objects that a lifecycle rule has ended."""
-        with self.lock.held():
-            self.dynamodb.expire(now)
+        found_some = True
+        while found_some:
+            # The lock is given up between parts, so that a month's backlog does not stop the API.
+            with self._alone():
+                found_some = self.dynamodb.expire_some(now)
+        with self._alone():
             self.bucket.expire(now)
+
+    def disk_failure(self) -> str | None:
+        """Says why writes are refused, if they still are."""
+        if self.database.failure:
+            with self._alone():
+                return self.database.failure
+        return None
 
     @contextmanager
     def intercepted(self, hook: Hook) -> Iterator[None]:
@@ -82,19 +102,33 @@ class LocalAws:
 
     def dispatch(self, call: Call, apply: Callable[[], Answer]) -> Answer:
         def apply_alone() -> Answer:
-            with self.lock.held(call.timeout_seconds):
-                if self.closed:
-                    raise LocalModeError("Local mode has stopped.")
-                answer = apply()
-                if call.service == "s3":
-                    self.bucket.write_through(call)
-                return answer
+            try:
+                with self._alone(call.timeout_seconds):
+                    return self.bucket.call(call, apply) if call.service == "s3" else apply()
+            except DiskFullError as error:
+                raise AwsError("InsufficientStorage", str(error)) from None
 
         # The SDK's idempotency token makes a repeated transaction apply once.
         step = functools.cache(apply_alone) if call.operation == "TransactWriteItems" else apply_alone
         for hook in self._hooks[:]:
             step = functools.partial(hook, call, step)
         return step()
+
+    @contextmanager
+    def _alone(self, timeout_seconds: float | None = None) -> Iterator[None]:
+        with self.lock.held(timeout_seconds):
+            if self.closed:
+                raise LocalModeError("Local mode has stopped.")
+            if self.database.recover():
+                self._resume()
+            yield
+
+    def _resume(self) -> None:
+        with suppress(DiskFullError):
+            self.dynamodb.free_void_leases()
+        # The messages that failed for lack of room need not wait out their visibility timeout.
+        for queue in self.sqs.queues.values():
+            queue.time_out_in_flight()
 
     def _create_secrets(self) -> None:
         for logical_id, token in (("ApiToken", self.token), ("ReadToken", self.read_token)):
@@ -124,14 +158,14 @@ def local_aws(
 
     `parameters` are the stack's, and `environment` overrides the template's variables.
     """
-    with ExitStack() as stack:
+    with ExitStack() as stack, ExitStack() as storage:
         stack.enter_context(isolated_environment())
         stack.enter_context(patched_moto())
-        folder = DataFolder(data) if data else None
+        contents = storage.enter_context(opened_alone(data) if data else in_memory())
         _forget_last_account()
         aws = None
         try:
-            aws = LocalAws(Template(parameters), folder, environment or {})
+            aws = LocalAws(Template(parameters), contents, data, environment or {})
             for name in [name for name in os.environ if name.startswith("SOURCE_MONITOR_")]:
                 del os.environ[name]
             os.environ.update(aws.environment)
@@ -141,11 +175,8 @@ def local_aws(
             if aws:
                 with aws.lock.held():
                     aws.closed = True
-                    aws.bucket.close()
                 if aws.abandoned:
                     _NEVER_CLOSED.push(stack.pop_all())
-            if folder:
-                folder.close()
             _forget_last_account()
 
 
@@ -158,8 +189,8 @@ def _forget_last_account() -> None:
         wiring.current_context.cache_clear()
 
 
-def _token(chosen: str | None, folder: DataFolder | None, file_name: str) -> str:
-    return (chosen or "").strip() or (folder.token(file_name) if folder else secrets.token_hex(24))
+def _token(chosen: str | None, folder: Path | None, file_name: str) -> str:
+    return (chosen or "").strip() or (kept_token(folder, file_name) if folder else secrets.token_hex(24))
 
 
 def _send(request: AWSPreparedRequest) -> AWSResponse:

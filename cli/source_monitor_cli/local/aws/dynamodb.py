@@ -1,10 +1,7 @@
 """Calls moto's DynamoDB without HTTP. A request is applied whole and saved before its reply, or not at all."""
 
 import json
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import botocore.session
@@ -20,13 +17,16 @@ from moto.dynamodb.responses import DynamoHandler
 from source_monitor_cli.local.aws.moto_patches import plain
 from source_monitor_cli.local.aws.routing import Answer, AwsError, Call
 from source_monitor_cli.local.aws.simple_update import updated_attributes
-from source_monitor_cli.local.aws.table import IndexedTable, number
-from source_monitor_cli.local.data_folder import DataFolder, Row
+from source_monitor_cli.local.aws.table import IndexedTable, Key
+from source_monitor_cli.local.disk.contents import Contents
+from source_monitor_cli.local.disk.database import DiskFullError
+from source_monitor_cli.local.disk.leases import without_lease
+from source_monitor_cli.local.disk.row_json import Row
+from source_monitor_cli.local.disk.stored_table import LEASE_TOKEN
 from source_monitor_cli.local.template import ACCOUNT, REGION, Template
 
 MAX_BATCH_WRITES = 25
 MAX_EXPRESSION_BYTES = 4096
-_LEASE_ATTRIBUTES = ("lt", "lu")
 
 
 class _Backend(DynamoDBBackend):
@@ -56,12 +56,16 @@ class _Handler(DynamoHandler):
 class DynamoDb:
     """The template's tables. This class is not thread-safe, so the caller must make one call at a time."""
 
-    def __init__(self, template: Template, folder: DataFolder | None) -> None:
+    def __init__(self, template: Template, contents: Contents) -> None:
         self._backend = _Backend(REGION, ACCOUNT)
-        self._folder = folder
+        self._database, self._stored = contents.database, contents.tables
         self._tables: dict[str, IndexedTable] = {}
+        # The tokens of leases that are still on disk though no worker has them. Readers see their rows without them.
+        self._void_leases = {_lease_token(row) for table in self._stored.values() for row in table.leased()} - {None}
         for logical_id, properties in template.resources("AWS::DynamoDB::Table").items():
             table = IndexedTable(  # type: ignore[abstract]
+                self._stored[logical_id],
+                partial(self._without_void_lease, logical_id),
                 template.name(logical_id),
                 ACCOUNT,
                 REGION,
@@ -72,48 +76,72 @@ class DynamoDb:
             )
             self._backend.tables[table.name] = self._tables[logical_id] = table
             self._backend.update_time_to_live(table.name, properties["TimeToLiveSpecification"])
-            for row in folder.rows(logical_id) if folder else ():
-                table.put_item(_without_lease(logical_id, row), overwrite=True)
-                table.commit()
 
     def call(self, call: Call) -> Answer:
         try:
-            with self._atomic_request():
-                self._check_limits(call)
-                handler = _Handler(self._backend, plain(call.params))
-                result = getattr(handler, xform_name(call.operation))().result
+            self._check_limits(call)
+            for name, keys in self._batch_keys(call).items():
+                self._table_named(name).load(keys)
+            handler = _Handler(self._backend, plain(call.params))
+            result = getattr(handler, xform_name(call.operation))().result
+            self._save_changes()
         except JsonRESTError as error:
             raise _as_aws_error(error) from None
+        finally:
+            for table in self._tables.values():
+                table.forget()
         members = _service_model().operation_model(call.operation).output_shape.members
         return {name: value for name, value in result.items() if name in members}
 
     def rows(self, logical_id: str) -> list[Row]:
-        return [plain(row.attrs) for row in self._tables[logical_id].rows()]
+        return [self._without_void_lease(logical_id, row) for row in self._stored[logical_id].ordered()]
 
-    def expire(self, now: float) -> None:
-        """Deletes the rows whose TTL has passed, which moto does not do."""
-        with self._atomic_request():
-            for table in self._tables.values():
-                for row in table.rows():
-                    expires_at = number(row, table.ttl["AttributeName"])
-                    if expires_at is not None and expires_at < now:
-                        table.delete_item(row.hash_key, row.range_key)
+    def expire_some(self, now: float) -> bool:
+        """Deletes some rows whose TTL has passed, which moto does not do. Returns whether there were any."""
+        for table in self._stored.values():
+            if expired := table.expired(now):
+                with self._database.writing():
+                    table.delete(expired)
+                return True
+        return False
 
-    @contextmanager
-    def _atomic_request(self) -> Iterator[None]:
+    def free_void_leases(self) -> None:
+        if self._void_leases:
+            with self._database.writing():
+                for name, table in self._stored.items():
+                    table.put(self._without_void_lease(name, row) for row in table.leased())
+            self._void_leases.clear()
+
+    def _without_void_lease(self, logical_id: str, row: Row) -> Row:
+        return without_lease(logical_id, row) if _lease_token(row) in self._void_leases else row
+
+    def _save_changes(self) -> None:
+        changes = {name: changed for name, table in self._tables.items() if (changed := table.changes())}
+        if not changes:
+            return
         try:
-            yield
-            changes = [(name, key, row) for name, table in self._tables.items() for key, row in table.changes()]
-            if changes and self._folder:
-                self._folder.save_rows(
-                    (name, plain(key), plain(row.attrs) if row else None) for name, key, row in changes
-                )
-        except BaseException:
-            for table in self._tables.values():
-                table.roll_back()
+            with self._database.writing():
+                for name, changed in changes.items():
+                    self._stored[name].put([after for _, after in changed if after])
+                    self._stored[name].delete([before for before, after in changed if before and not after])
+        except DiskFullError:
+            # A worker that cannot give a lease back is done with it all the same.
+            pairs = [pair for changed in changes.values() for pair in changed]
+            self._void_leases |= {_lease_token(old) for old, new in pairs if new and not _lease_token(new)} - {None}
             raise
-        for table in self._tables.values():
-            table.commit()
+
+    def _table_named(self, name: str) -> IndexedTable:
+        return self._backend.tables[self._backend.get_table(name).name]
+
+    def _batch_keys(self, call: Call) -> dict[str, list[Key]]:
+        keys = {}
+        for name, requests in call.params.get("RequestItems", {}).items():
+            if call.operation == "BatchGetItem":
+                rows = requests["Keys"]
+            else:
+                rows = [part.get("Item") or part["Key"] for write in requests for part in write.values()]
+            keys[name] = list(map(self._table_named(name).key_of, rows))
+        return keys
 
     def _check_limits(self, call: Call) -> None:
         """Refuses what DynamoDB refuses and moto accepts."""
@@ -125,27 +153,15 @@ class DynamoDb:
             raise MockValidationException("Member must have a value or length greater than or equal to 1")
         if call.operation != "BatchWriteItem":
             return
-        keys = [
-            (name, self._backend.tables[self._backend.get_table(name).name].key_of(part.get("Item") or part["Key"]))
-            for name, writes in call.params["RequestItems"].items()
-            for write in writes
-            for part in write.values()
-        ]
+        keys = [(name, key) for name, keys in self._batch_keys(call).items() for key in keys]
         if len(keys) > MAX_BATCH_WRITES:
             raise MockValidationException("Too many items requested for the BatchWriteItem call")
         if len(set(keys)) < len(keys):
             raise MockValidationException("Provided list of item keys contains duplicates")
 
 
-def _without_lease(logical_id: str, row: Row) -> Row:
-    """Drops the lease from a restored row. Its worker died with the last process, so nothing need wait for it."""
-    if not any(name in row for name in _LEASE_ATTRIBUTES):
-        return row
-    freed = {name: value for name, value in row.items() if name not in _LEASE_ATTRIBUTES}
-    if logical_id == "SourcesTable":
-        # A full fetch announces what the dead worker had stored, even if the feed now seems unchanged.
-        return freed | {"fu": {"BOOL": True}}
-    return freed | {"n": {"N": str(int(time.time()))}} if logical_id == "JobsTable" else freed
+def _lease_token(row: Row | None) -> str | None:
+    return row[LEASE_TOKEN].get("S") if row and LEASE_TOKEN in row else None
 
 
 @cache

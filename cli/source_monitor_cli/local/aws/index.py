@@ -1,50 +1,31 @@
-"""Rows in the order of one key, so that a Query or a page of a Scan reads only what it returns."""
+"""Reads rows in the order of one key, so that a Query or a page of a Scan reads only what it returns."""
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from moto.dynamodb.exceptions import MockValidationException
 from moto.dynamodb.models.dynamo_type import DynamoType, Item
-from sortedcontainers import SortedDict
+
+from source_monitor_cli.local.aws.moto_patches import plain
+from source_monitor_cli.local.disk.row_json import Row
+from source_monitor_cli.local.disk.stored_table import Bound, Position, StoredTable, position_of, sortable
 
 MAX_PAGE_BYTES = 1024 * 1024
-Position = tuple[Any, ...]
 # The rows that passed the filter, how many were read, and the key to go on from.
 Page = tuple[list[Item], int, dict[str, Any] | None]
 
 
-@functools.total_ordering
-class _Last:
-    """A sentinel that sorts after every value of a key."""
-
-    def __lt__(self, other: object) -> bool:
-        return False
-
-
-_LAST = _Last()
-
-
 class Index:
-    def __init__(self, keys: list[str], table_keys: list[str], projection: dict[str, Any]) -> None:
-        self.keys = keys
-        # The table's key settles the order of rows that share an index key.
-        self._order = list(dict.fromkeys(keys + table_keys))
+    def __init__(self, stored: StoredTable, name: str | None, projection: dict[str, Any]) -> None:
+        self._stored, self._name = stored, name
+        self.order = stored.orders[name]
         projects_all = projection.get("ProjectionType", "ALL") == "ALL"
-        self._projected = None if projects_all else self._order + projection.get("NonKeyAttributes", [])
-        self._rows = SortedDict()
+        self._projected = None if projects_all else self.order + projection.get("NonKeyAttributes", [])
 
-    def replace(self, before: Item | None, after: Item | None) -> None:
-        old, new = self._position(before), self._position(after)
-        if old and old != new:
-            del self._rows[old]
-        if new:
-            self._rows[new] = after
-
-    def scan(self, start_key: dict[str, Any] | None) -> Iterator[Item]:
-        start = self._start(start_key) if start_key else None
-        return map(self._rows.__getitem__, self._rows.irange(start, inclusive=(False, True)))
+    def scan(self, start_key: dict[str, Any] | None, limit: int | None) -> Iterator[Row]:
+        start = Bound(self._start(start_key), inclusive=False) if start_key else None
+        return map(self._project, self._stored.ordered(self._name, start, expected=limit))
 
     def query(
         self,
@@ -53,57 +34,55 @@ class Index:
         operands: list[DynamoType],
         start_key: dict[str, Any] | None,
         forward: bool,
-    ) -> Iterator[Item]:
-        low, high = _bounds(hash_key.cast_value, comparison, [operand.cast_value for operand in operands])
+        limit: int | None,
+    ) -> Iterator[Row]:
+        low, high = _bounds(sortable(plain(hash_key)), comparison, [sortable(plain(each)) for each in operands])
         if start_key:
-            start = self._start(start_key)
-            if not low <= start < high:
+            start = Bound(self._start(start_key), inclusive=False)
+            if not _lies_between(start.position, low, high):
                 raise MockValidationException("The provided starting key is outside query boundaries")
-            low, high = ((*start, _LAST), high) if forward else (low, start)
-        return map(self._rows.__getitem__, self._rows.irange(low, high, (True, False), reverse=not forward))
+            low, high = (start, high) if forward else (low, start)
+        return map(self._project, self._stored.ordered(self._name, low, high, forward=forward, expected=limit))
 
     def page(self, rows: Iterable[Item], limit: int | None, condition: Any, paths: list[list[str]] | None) -> Page:
         read: list[Item] = []
         size = 0
         for row in itertools.islice(rows, limit):
-            read.append(row if self._projected is None else with_only(row, self._projected))
-            size += read[-1].size()
+            read.append(row)
+            size += row.size()
             if size >= MAX_PAGE_BYTES:
                 break
         # Like DynamoDB, a full page has a key to go on from even when nothing follows it.
         is_full = len(read) == limit or size >= MAX_PAGE_BYTES
-        last_key = {name: read[-1].attrs[name] for name in self._order} if is_full else None
+        last_key = {name: read[-1].attrs[name] for name in self.order} if is_full else None
         kept = [row.project(paths) if paths else row for row in read if condition.expr(row)]
         return kept, len(read), last_key
 
-    def _position(self, row: Item | None) -> Position | None:
-        if row is None or not all(name in row.attrs for name in self.keys):
-            return None
-        return tuple(row.attrs[name].cast_value for name in self._order)
+    def _project(self, row: Row) -> Row:
+        return row if self._projected is None else {name: row[name] for name in self._projected if name in row}
 
     def _start(self, key: dict[str, Any]) -> Position:
-        if set(key) != set(self._order):
+        if set(key) != set(self.order):
             raise MockValidationException("The provided starting key is invalid")
-        return tuple(DynamoType(key[name]).cast_value for name in self._order)
+        return position_of(key, self.order)
 
 
-def with_only(row: Item, names: Iterable[str]) -> Item:
-    part = Item(row.hash_key, row.range_key, {})
-    part.attrs.update({name: row.attrs[name] for name in names if name in row.attrs})
-    return part
-
-
-def _bounds(partition: object, comparison: str | None, operands: list[Any]) -> tuple[Position, Position]:
-    """Returns the range of positions that a key condition selects, with the end excluded."""
-    first, last = (partition,), (partition, _LAST)
+def _bounds(partition: Any, comparison: str | None, operands: list[Any]) -> tuple[Bound, Bound]:
+    """Returns the range of positions that a key condition selects."""
+    whole = Bound((partition,))
     if not comparison:
-        return first, last
-    at, past = (partition, operands[0]), (partition, operands[-1], _LAST)
+        return whole, whole
+    at, past = Bound((partition, operands[0])), Bound((partition, operands[0]), inclusive=False)
     if comparison.upper() == "BEGINS_WITH":
         # No key is longer than 1,024 bytes, so this is above every key with the prefix.
-        padding = b"\xff" * 1025 if isinstance(operands[0], bytes) else "\U0010ffff" * 257
-        return at, (partition, operands[0] + padding)
+        return at, Bound((partition, operands[0] + b"\xff" * 1025))
     if operands[0] > operands[-1]:
         raise MockValidationException("The BETWEEN operator requires upper bound to be greater than or equal to lower")
-    ranges = {"=": (at, past), "<": (first, at), "<=": (first, past), ">": (past, last), ">=": (at, last)}
-    return (ranges | {"BETWEEN": (at, past)})[comparison.upper()]
+    ranges = {"=": (at, at), "<": (whole, past), "<=": (whole, at), ">": (past, whole), ">=": (at, whole)}
+    return (ranges | {"BETWEEN": (at, Bound((partition, operands[-1])))})[comparison.upper()]
+
+
+def _lies_between(position: Position, low: Bound, high: Bound) -> bool:
+    first, last = position[: len(low.position)], position[: len(high.position)]
+    is_above = first > low.position or (low.inclusive and first == low.position)
+    return is_above and (last < high.position or (high.inclusive and last == high.position))

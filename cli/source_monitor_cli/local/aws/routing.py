@@ -40,10 +40,10 @@ class AwsError(Exception):
     def __init__(self, code: str, message: str, /, **fields: object) -> None:
         super().__init__(message)
         self.code = code
-        self.response = {"Error": {"Code": code, "Message": message}, **fields, **_metadata(400)}
+        self.response = {"Error": {"Code": code, "Message": message}, **fields, **reply_metadata(400)}
 
 
-def _metadata(status: int) -> Answer:
+def reply_metadata(status: int) -> Answer:
     return {"ResponseMetadata": {"RequestId": "local", "HTTPStatusCode": status, "HTTPHeaders": {}, "RetryAttempts": 0}}
 
 
@@ -70,7 +70,7 @@ def routed(
                 return dict(over_http(client, operation, params))
             if client.meta.config.parameter_validation:
                 validate_parameters(params, model.operation_model(operation).input_shape)
-            return direct[call.service](call) | _metadata(200)
+            return direct[call.service](call) | reply_metadata(200)
 
         try:
             return hook(call, apply)

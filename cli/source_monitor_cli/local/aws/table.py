@@ -1,8 +1,6 @@
-"""moto's table made fast: sorted indexes replace its sort for each read, and an undo log replaces its copies."""
+"""moto's table over rows on disk. It holds only the rows that the current request has touched."""
 
-import copy
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 from moto.dynamodb.exceptions import ItemSizeTooLarge, MockValidationException
@@ -10,25 +8,44 @@ from moto.dynamodb.models.dynamo_type import DynamoType, Item
 from moto.dynamodb.models.table import Table
 
 from source_monitor_cli.local.aws.index import Index, Page
+from source_monitor_cli.local.aws.moto_patches import plain
+from source_monitor_cli.local.disk.row_json import Row
+from source_monitor_cli.local.disk.stored_table import StoredTable
 
 MAX_ROW_BYTES = 400 * 1024
 Key = tuple[DynamoType, DynamoType | None]
 
 
 class IndexedTable(Table):
-    """A stored row is never changed in place, so readers and the undo log need no copy of it."""
+    """A request changes its own copies of the rows. The caller saves its `changes`, or not, and then calls `forget`."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, stored: StoredTable, on_read: Callable[[Row], Row], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._stored, self._on_read = stored, on_read
         self._types = {declared["AttributeName"]: declared["AttributeType"] for declared in self.attr}
-        self._sorted: dict[str | None, Index] = {None: Index(self.table_key_attrs, [], {})}
+        self._sorted: dict[str | None, Index] = {None: Index(stored, None, {})}
         for index in self.all_indexes():
-            self._sorted[index.name] = Index(index.schema_key_attrs, self.table_key_attrs, index.projection)
-        self._before: dict[Key, Item | None] = {}
+            self._sorted[index.name] = Index(stored, index.name, index.projection)
+        self._before: dict[Key, Row | None] = {}
+        self._written: set[Key] = set()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """moto copies the table before each transaction; `roll_back` does that job here."""
+        """moto copies the table before each transaction, to undo a failed one. Here that is never saved."""
         return self
+
+    def __len__(self) -> int:
+        return self._stored.count()
+
+    def load(self, keys: Iterable[Key]) -> None:
+        """Reads, all at once, the rows that this request has not touched yet."""
+        if unread := [key for key in keys if key not in self._before]:
+            for key in unread:
+                self._check_key(key)
+            self._before |= dict.fromkeys(unread)
+            for row in map(self._on_read, self._stored.rows_at([self._attributes_of(key) for key in unread])):
+                key = self.key_of(row)
+                self._before[key] = row
+                self._store(key, Item(*key, row))
 
     def get_item(
         self,
@@ -36,27 +53,24 @@ class IndexedTable(Table):
         range_key: DynamoType | None = None,
         projection_expression: list[list[str]] | None = None,
     ) -> Item | None:
-        for name, value in zip(self.table_key_attrs, (hash_key, range_key), strict=False):
-            if value is None or value.type != self._types[name]:
-                raise MockValidationException("The provided key element does not match the schema")
-            self._check_key_value(name, value)
+        self.load([(hash_key, range_key)])
         # moto would leave an empty partition behind for each miss.
         return super().get_item(hash_key, range_key, projection_expression) if hash_key in self.items else None
 
     def put_item(self, item_attrs: dict[str, Any], *args: Any, **kwargs: Any) -> Item:
         if all(name in item_attrs for name in self.table_key_attrs):
-            self._remember_for_undo(self.key_of(item_attrs))
+            self._written.add(self.key_of(item_attrs))
         return super().put_item(item_attrs, *args, **kwargs)
 
     def delete_item(self, hash_key: DynamoType, range_key: DynamoType | None) -> Item | None:
-        deleted = self._remember_for_undo((hash_key, range_key))
+        deleted = self.get_item(hash_key, range_key)
+        self._written.add((hash_key, range_key))
         self._store((hash_key, range_key), None)
         return deleted
 
     def prepare_update(self, key: dict[str, Any]) -> None:
-        """Gives moto a copy of the row to change in place."""
-        typed = self.key_of(key)
-        self._store(typed, copy.deepcopy(self._remember_for_undo(typed)))
+        """moto changes a row in place, so the table must be told of it."""
+        self._written.add(self.key_of(key))
 
     def key_of(self, row: dict[str, Any]) -> Key:
         if not all(name in row for name in self.table_key_attrs):
@@ -64,30 +78,20 @@ class IndexedTable(Table):
         range_key = DynamoType(row[self.range_key_attr]) if self.range_key_attr else None
         return DynamoType(row[self.hash_key_attr]), range_key
 
-    def changes(self) -> list[tuple[Key, Item | None]]:
-        """Returns what this request has written so far, and raises if DynamoDB would refuse any of the rows."""
-        written = [(key, self.get_item(*key)) for key in self._before]
+    def changes(self) -> list[tuple[Row | None, Row | None]]:
+        """Returns each written row as it was and as it is, and raises if DynamoDB would refuse any of them."""
+        written = [(key, self.get_item(*key)) for key in self._written]
         for row in filter(None, (row for _, row in written)):
             if row.size() > MAX_ROW_BYTES:
                 raise ItemSizeTooLarge
             for name in self._types.keys() & row.attrs.keys():
                 self._check_key_value(name, row.attrs[name])
-        return written
+        return [(self._before[key], plain(row.attrs) if row else None) for key, row in written]
 
-    def commit(self) -> None:
-        for key, before in self._before.items():
-            after = self.get_item(*key)
-            for index in self._sorted.values():
-                index.replace(before, after)
+    def forget(self) -> None:
+        self.items.clear()
         self._before.clear()
-
-    def roll_back(self) -> None:
-        for key, before in self._before.items():
-            self._store(key, before)
-        self._before.clear()
-
-    def rows(self) -> Iterator[Item]:
-        return self._sorted[None].scan(None)
+        self._written.clear()
 
     def query(  # type: ignore[override]
         self,
@@ -104,11 +108,11 @@ class IndexedTable(Table):
         **_: Any,
     ) -> Page:
         index = self._index(index_name, consistent_read)
-        self._check_key_value(index.keys[0], hash_key)
+        self._check_key_value(index.order[0], hash_key)
         for operand in range_objs:
-            self._check_key_value(index.keys[1], operand)
-        rows = index.query(hash_key, range_comparison, range_objs, exclusive_start_key, scan_index_forward)
-        return index.page(rows, limit, filter_expression, projection_expressions)
+            self._check_key_value(index.order[1], operand)
+        rows = index.query(hash_key, range_comparison, range_objs, exclusive_start_key, scan_index_forward, limit)
+        return index.page(map(self._item_of, rows), limit, filter_expression, projection_expressions)
 
     def scan(  # type: ignore[override]
         self,
@@ -122,7 +126,8 @@ class IndexedTable(Table):
         segments: tuple[None, None] | tuple[int, int],
     ) -> Page:
         index = self._index(index_name, consistent_read)
-        rows = (row for row in index.scan(exclusive_start_key) if row.is_within_segment(segments))
+        scanned = map(self._item_of, index.scan(exclusive_start_key, limit))
+        rows = (row for row in scanned if row.is_within_segment(segments))
         return index.page(rows, limit, filter_expression, projection_expression)
 
     def _index(self, name: str | None, consistent_read: bool) -> Index:
@@ -138,10 +143,17 @@ class IndexedTable(Table):
         if not value.value:
             raise MockValidationException(f"The AttributeValue for the key attribute {name} cannot be empty")
 
-    def _remember_for_undo(self, key: Key) -> Item | None:
-        current = self.get_item(*key)
-        self._before.setdefault(key, current)
-        return current
+    def _check_key(self, key: Key) -> None:
+        for name, value in zip(self.table_key_attrs, key, strict=False):
+            if value is None or value.type != self._types[name]:
+                raise MockValidationException("The provided key element does not match the schema")
+            self._check_key_value(name, value)
+
+    def _attributes_of(self, key: Key) -> Row:
+        return dict(zip(self.table_key_attrs, plain(key), strict=False))
+
+    def _item_of(self, row: Row) -> Item:
+        return Item(*self.key_of(row), self._on_read(row))
 
     def _store(self, key: Key, row: Item | None) -> None:
         hash_key, range_key = key
@@ -152,8 +164,3 @@ class IndexedTable(Table):
         holder.pop(range_key or hash_key, None)
         if range_key and not holder:
             del self.items[hash_key]
-
-
-def number(row: Item, name: str) -> Decimal | None:
-    value = row.attrs.get(name)
-    return Decimal(value.value) if value and value.is_number() else None
