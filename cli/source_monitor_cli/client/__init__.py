@@ -44,7 +44,16 @@ from source_monitor_cli.client.shapes.sources import (
     SourceFilter,
     SourceOptions,
 )
-from source_monitor_cli.client.shapes.work import Import, ImportRow, Job, Queue, Scheduler, SourceTotals, Status
+from source_monitor_cli.client.shapes.work import (
+    Import,
+    ImportRow,
+    Job,
+    Queue,
+    Scheduler,
+    SourceTotals,
+    StackProblem,
+    Status,
+)
 
 __all__ = [
     "AlreadyFetchingError",
@@ -83,6 +92,7 @@ __all__ = [
     "SourceMonitorError",
     "SourceOptions",
     "SourceTotals",
+    "StackProblem",
     "Status",
     "TokenError",
     "Transcript",

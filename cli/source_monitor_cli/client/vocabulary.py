@@ -48,6 +48,9 @@ JobStatus = Literal["running", "done", "failed"]
 Level = Literal["info", "warning", "error"]
 LogKind = Literal["fetch", "health_check", "scrape", "notice"]
 LogOutcome = Literal["fetched", "not_modified", "failed"]
+ProblemCode = Literal[
+    "outage", "scheduler_late", "dead_letters", "delivery_failing", "search_behind", "storage_failing", "configuration"
+]
 PushState = Literal["pending", "active", "failed"]
 Reason = Literal[
     "requested",

@@ -1,6 +1,6 @@
-"""Prints the stack's status: the scheduler, the totals of sources and the queues."""
+"""Prints the stack's status: its problems, the scheduler, the totals of sources and the queues."""
 
-from source_monitor_cli.client import Scheduler, Status
+from source_monitor_cli.client import Scheduler, StackProblem, Status
 from source_monitor_cli.output.lines import Span, hint, say, say_fields
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import counted, duration, listed, relative, seconds_until
@@ -10,6 +10,13 @@ _DOMAINS_SHOWN = 5
 _MISSED_TICKS = 3
 _LATE_SECONDS = 300
 _FRESH_SECONDS = 10
+
+
+def say_problems(problems: list[StackProblem]) -> None:
+    if problems:
+        say_fields(*((problem["code"], (problem["detail"], "red")) for problem in problems))
+    else:
+        say(("No problems", "green"))
 
 
 def say_status(url: str, status: Status) -> None:
@@ -22,6 +29,7 @@ def say_status(url: str, status: Status) -> None:
     )
     is_old = -seconds_until(totals["counted_at"]) > _FRESH_SECONDS
     say_fields(
+        *(("Problem", (problem["detail"], "red")) for problem in status["problems"]),
         ("Scheduler", _scheduler(status["scheduler"])),
         ("Sources", f"{sources} (counted {relative(totals['counted_at'])})" if is_old else sources),
         *((f"  {health}", _health(health, count)) for health, count in totals["by_health"].items() if count),

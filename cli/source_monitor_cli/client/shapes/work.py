@@ -4,7 +4,7 @@
 
 from typing import TypedDict
 
-from source_monitor_cli.client.vocabulary import JobKind, JobStatus, Role, RowResult
+from source_monitor_cli.client.vocabulary import JobKind, JobStatus, ProblemCode, Role, RowResult
 
 
 class Job(TypedDict):
@@ -44,6 +44,11 @@ class ImportRow(TypedDict):
     source_id: str | None
 
 
+class StackProblem(TypedDict):
+    code: ProblemCode
+    detail: str
+
+
 class SourceTotals(TypedDict):
     total: int
     inactive: int
@@ -71,6 +76,7 @@ class Scheduler(TypedDict):
 
 class Status(TypedDict):
     version: str
+    problems: list[StackProblem]
     sources: SourceTotals
     queues: dict[str, Queue]
     scheduler: Scheduler

@@ -1,4 +1,4 @@
-"""The routes for the stack's status, the liveness check and the OpenAPI description."""
+"""The routes for the stack's status, its metrics, the liveness check and the OpenAPI description."""
 
 from itertools import islice
 
@@ -9,6 +9,7 @@ from source_monitor import __version__
 from source_monitor.domain.errors import Category
 from source_monitor.domain.events import time_field
 from source_monitor.domain.fleet import Totals
+from source_monitor.domain.problems import ProblemCode
 from source_monitor.domain.source import HealthStatus
 from source_monitor.domain.times import rfc3339
 from source_monitor.runtime.report_status import report_status
@@ -45,8 +46,14 @@ class SchedulerView(BaseModel):
     tick_seconds: float
 
 
+class StackProblem(BaseModel):
+    code: ProblemCode
+    detail: str
+
+
 class StatusView(BaseModel):
     version: str
+    problems: list[StackProblem] = Field(description="Empty when the stack is working, even if some feeds are not.")
     sources: SourceTotals
     queues: dict[str, QueueView]
     scheduler: SchedulerView
@@ -57,12 +64,13 @@ class Liveness(BaseModel):
     status: str
 
 
-@app.get("/v1/status", summary="Totals, queues and the scheduler")
+@app.get("/v1/status", summary="Problems, totals, queues and the scheduler")
 def get_status() -> StatusView:
     context = current_context()
     status = report_status(context)
     return StatusView(
         version=__version__,
+        problems=[StackProblem(**vars(problem)) for problem in status.problems],
         sources=_totals(status.totals),
         queues={
             role.value: QueueView(name=queue.name, dead=queue.dead, **vars(queue.depth))

@@ -16,7 +16,7 @@ _FRESH_AT_LEAST_SECONDS = 10
 _UNWATCHED_SECONDS_PER_SOURCE = 0.1
 
 
-def current_totals(context: Context) -> Totals:
+def current_totals(context: Context, *, may_recount: bool = True) -> Totals:
     """Totals that have aged are returned as they are, and counted anew for the next caller."""
     now, stored = context.now(), context.stack_rows.load_totals()
     if stored is None or stored.total <= _COUNTED_ON_THE_SPOT:
@@ -26,7 +26,8 @@ def current_totals(context: Context) -> Totals:
         stored = replace(totals_including(Totals(now), page.rows), complete=False)
     fresh_for = max(stored.total * _FRESH_SECONDS_PER_SOURCE, _FRESH_AT_LEAST_SECONDS)
     job_id = job_for(JobKind.TOTALS, None, now).id
-    if (not stored.complete or now - stored.counted_at > fresh_for) and context.jobs.hasten(job_id, now):
+    is_stale = not stored.complete or now - stored.counted_at > fresh_for
+    if is_stale and may_recount and context.jobs.hasten(job_id, now):
         context.queues.send_jobs(Role.MAINTENANCE, [job_id])
     return stored
 

@@ -178,6 +178,12 @@ def transact(row_type: type[Row], fill: Callable[[TransactWrite], None]) -> None
     conditionally(write)
 
 
+def describe_error(error: PynamoDBException) -> str:
+    if not isinstance(error.cause, ClientError):
+        return "DynamoDB did not answer"
+    return f"{error.cause_response_message} ({error.cause_response_code})"
+
+
 def shard_of(source_id: str, shards: int) -> int:
     return zlib.crc32(source_id.encode()) % shards
 

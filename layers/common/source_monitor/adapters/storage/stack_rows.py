@@ -1,9 +1,11 @@
-"""Stores the two rows that describe the whole stack: the scheduler's sweep, and the totals of sources."""
+"""Stores the rows that describe the whole stack: the scheduler's sweep, and the totals of sources."""
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.control_row import ONLY, ControlRow
+from source_monitor.adapters.storage.rows import STORAGE_ERRORS, describe_error
 from source_monitor.domain.fleet import Totals
 from source_monitor.domain.scheduling import Sweep
+from source_monitor.domain.times import Instant
 
 _SWEEP = Codec(Sweep)
 _TOTALS = Codec(Totals)
@@ -23,3 +25,11 @@ class StackRows:
 
     def save_totals(self, totals: Totals) -> None:
         ControlRow("totals", ONLY, value=_TOTALS.encode(totals)).save()
+
+    def try_a_write(self, now: Instant) -> str | None:
+        """Returns why the write failed, or None if it worked."""
+        try:
+            ControlRow("write check", ONLY, at=now).save()
+        except STORAGE_ERRORS as error:
+            return describe_error(error)
+        return None

@@ -1,0 +1,21 @@
+"""What can be wrong with the stack as a whole. A feed that is broken is not among it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ProblemCode(StrEnum):
+    OUTAGE = "outage"
+    SCHEDULER_LATE = "scheduler_late"
+    DEAD_LETTERS = "dead_letters"
+    DELIVERY_FAILING = "delivery_failing"
+    SEARCH_BEHIND = "search_behind"
+    STORAGE_FAILING = "storage_failing"
+    CONFIGURATION = "configuration"
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: ProblemCode
+    # Whole sentences that hold no secret, since the read-only token sees them.
+    detail: str

@@ -1,0 +1,1 @@
+"""Pure decisions about the stack as a whole."""

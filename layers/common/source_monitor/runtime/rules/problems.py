@@ -1,0 +1,60 @@
+"""Which states of the stack are problems, and how each is put into words."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from source_monitor.domain.jobs import Role
+from source_monitor.domain.problems import Problem, ProblemCode
+from source_monitor.domain.scheduling import Sweep
+from source_monitor.domain.settings import Settings
+from source_monitor.domain.subscriptions import Channel, Subscription
+from source_monitor.domain.times import MINUTE, Instant
+from source_monitor.domain.urls import without_queries
+
+_LATE_SECONDS = 5 * MINUTE
+_MISSED_TICKS = 3
+_FAILED_DELIVERIES = 3
+
+
+def scheduler_problems(sweep: Sweep, now: Instant, settings: Settings) -> Iterator[Problem]:
+    code, silence = ProblemCode.SCHEDULER_LATE, now - sweep.read_at
+    if not sweep.read_at:
+        yield Problem(code, "The scheduler has not run yet.")
+    elif silence > max(_MISSED_TICKS * settings.tick_seconds, _LATE_SECONDS):
+        yield Problem(code, f"The scheduler has not run for {_minutes(silence)}, so no feed is being polled.")
+    elif sweep.lag_seconds > _LATE_SECONDS:
+        yield Problem(code, f"Fetches are up to {_minutes(sweep.lag_seconds)} late.")
+
+
+def dead_letter_problems(dead: Mapping[Role, int]) -> Iterator[Problem]:
+    for role, count in dead.items():
+        if count:
+            yield Problem(
+                ProblemCode.DEAD_LETTERS,
+                f"The dead-letter queue of {role} holds {_counted(count, 'message')}; that function's log says why.",
+            )
+
+
+def delivery_problems(subscriptions: Iterable[Subscription]) -> Iterator[Problem]:
+    for subscription in subscriptions:
+        delivery = subscription.delivery
+        if delivery.failures >= _FAILED_DELIVERIES:
+            failed = f"{_receiver_name(subscription)} has failed {delivery.failures:,} times in a row."
+            yield Problem(ProblemCode.DELIVERY_FAILING, f"{failed} {without_queries(delivery.last_error or '')}")
+
+
+def storage_problems(refusal: str | None) -> Iterator[Problem]:
+    if refusal:
+        yield Problem(ProblemCode.STORAGE_FAILING, f"The tables take no writes: {refusal}")
+
+
+def _receiver_name(subscription: Subscription) -> str:
+    others = {Channel.EVENTBRIDGE: "The EventBridge bus", Channel.ALERTS: "The alert e-mail"}
+    return others.get(subscription.receiver.channel, f"The webhook {subscription.id}")
+
+
+def _minutes(seconds: float) -> str:
+    return _counted(round(seconds / MINUTE), "minute")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
