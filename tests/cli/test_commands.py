@@ -195,7 +195,10 @@ def test_a_split_import_reports_one_total_and_every_rejected_row(local, monkeypa
     monkeypatch.setattr(list_parts, "MAX_ROWS", 2)
     lines = "\n".join([local.serve(rss()), "ftp://a", local.serve(rss()), "ftp://b"])
     *rejected, total = run("import", "-", "--dry-run", stdin=lines).stdout.splitlines()
-    assert [line.partition(": The")[0] for line in rejected] == ["Row 2 rejected: ftp://a", "Row 4 rejected: ftp://b"]
+    assert [line.partition(": The")[0] for line in rejected] == [
+        "Row 2 rejected, on line 2: ftp://a",
+        "Row 4 rejected, on line 4: ftp://b",
+    ]
     assert total == "Dry run of 4 rows: 2 would be created, 0 duplicates, 2 rejected"
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from source_monitor.domain.document import ListedFeed
@@ -28,14 +30,23 @@ def test_parts_fit_and_hold_each_row_unchanged(monkeypatch):
     monkeypatch.setattr(list_parts, "MAX_BYTES", 2000)
     tags = [(), ("a",), ("b/c", "d, é")]
     feeds = [
-        ListedFeed(f"https://example.com/?n={n}&x", f'"{n}" <ü>', "https://example.com/", tags[n % 3])
+        ListedFeed(
+            f"https://example.com/?n={n}&x",
+            f'"{n}" <ü>',
+            "https://example.com/",
+            tags[n % 3],
+            settings={"active": False},
+        )
         for n in range(60)
     ]
     document = write_opml([*feeds, ListedFeed("", "No address"), ListedFeed("junk")])
     parts = split(document)
     assert max(len(part.document) for part in parts) <= 2000
     numbered = {number: row for part in parts for number, row in zip(part.numbers, rows_of(part), strict=True)}
-    assert numbered == dict(enumerate(read_subscriptions(document, None), 1))
+    whole = dict(enumerate(read_subscriptions(document, None), 1))
+    assert {number: (replace(row, title=None), row.line) for number, row in numbered.items()} == {
+        number: (row, row.line) for number, row in whole.items()
+    }
 
 
 def test_all_spellings_of_a_feed_share_a_part(monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 from source_monitor.lists import export
 from tests.support.fleet import seed_sources
 from tests.support.jobs import work
-from tests.support.site import Reply, page, rss
+from tests.support.site import Reply, page, redirect, rss
 from tests.support.stack import running_stack
 
 CASES = sorted((Path(__file__).parents[1] / "cases" / "opml").glob("*.opml"))
@@ -142,7 +142,7 @@ def test_export_then_import_gives_the_same_sources_and_tags(stack):
     ("limits", "sizes"), [({"SOURCES_PER_PART": 20, "_SOURCES_PER_READ": 10}, [20, 20, 5]), ({}, [22, 23])]
 )
 def test_an_export_past_its_count_or_size_comes_in_parts_chained_by_links(stack, monkeypatch, limits, sizes):
-    for name, limit in (limits or {"MAX_IMPORT_BYTES": 2500}).items():
+    for name, limit in (limits or {"MAX_IMPORT_BYTES": 3500}).items():
         monkeypatch.setattr(export, name, limit)
     seed_sources(range(45))
     path, parts = "/v1/export", []
@@ -152,3 +152,63 @@ def test_an_export_past_its_count_or_size_comes_in_parts_chained_by_links(stack,
         path = answer.headers.get("link", "").removeprefix("<http://127.0.0.1").removesuffix('>; rel="next"')
     assert [len(part) for part in parts] == sizes
     assert sorted(url for part in parts for url in part) == sorted(urls(45))
+
+
+def test_a_rejected_row_shows_its_line_and_text(stack):
+    rows = imported(stack, ["Mine", "", urls(1)[0], "Sea: htp://me:a/b@127.0.0.1/", "http://127.0.0.1:9/?token=***"])
+    assert [(row["line"], row["text"], row["result"]) for row in rows] == [
+        (3, None, "created"),
+        (4, "Sea: htp://me:***@127.0.0.1/", "rejected"),
+        (5, "http://127.0.0.1:9/?token=***", "rejected"),
+    ]
+
+
+def test_another_readers_settings_reach_the_source_and_the_rest_is_reported(stack):
+    attributes = 'frss:ttl="-900" frss:CURLOPT_COOKIE="a=hidden" frss:priority="important"'
+    (row,) = imported(stack, f'<opml><body><outline xmlUrl="{urls(1)[0]}" {attributes}/></body></opml>'.encode())
+    config = stack.context.sources.get(row["source_id"]).config
+    assert (config.active, config.fetch_interval_minutes, config.custom_headers) == (False, 15, {"Cookie": "a=hidden"})
+    assert row["settings"]["custom_headers"] == {"Cookie": "***"}
+    (run,) = stack.listing("/v1/imports")
+    assert run["notes"] == {"The setting frss:priority has no counterpart here, and was left out": 1}
+
+
+def test_an_existing_source_gets_tags_only_on_request(stack):
+    known, new = urls(2)
+    source, sheet = stack.create(known, tags=["own", "sea"]), ["URL;Tags", f"{known};sea", f"{new};"]
+    row, _ = imported(stack, sheet, "tag=a,b")
+    assert (row["tags"], row["missing_tags"], "not added: a, b" in row["detail"]) == (["sea"], ["a", "b"], True)
+    row, _ = imported(stack, sheet, "tag=a&tag=b&add_tags=true&dry_run=true")
+    assert (row["added_tags"], stack.get(source)["tags"]) == (["a", "b"], ["own", "sea"])
+    imported(stack, sheet, "tag=a,b&add_tags=true&name=ours.csv")
+    assert by_url(stack, "tags") == {known: ["own", "sea", "a", "b"], new: ["a", "b"]}
+    past = stack.listing("/v1/imports", limit=2)
+    assert [(run["name"], run["lacking_tags"], run["tagged"], run["processed"]) for run in past] == [
+        ("ours.csv", 0, 1, 2),
+        (None, 0, 1, 2),
+        (None, 1, 0, 2),
+    ]
+
+
+def test_a_feed_that_has_moved_is_not_added_again_under_an_old_address(stack):
+    site = stack.site(redirect("/second", 301), routes={"/second": rss(), "/third": rss()})
+    source = stack.fetch(stack.add(site.feed_url), 2)
+    site.serve(redirect("/third", 301), "/second")
+    assert stack.fetch(source, 3)["feed_url"] == site.url("/third")
+    for query in ("dry_run=true", ""):
+        rows = imported(stack, [site.feed_url, site.url("/second")], query)
+        assert [(row["source_id"], "moved to" in row["detail"]) for row in rows] == [(source["id"], True)] * 2
+    assert stack.call("POST", "/v1/sources", {"feed_url": site.feed_url}).json["source_id"] == source["id"]
+    stack.edit(source, feed_url=site.url("/another-feed"))
+    assert results(imported(stack, [site.feed_url])) == ["created"]
+
+
+def test_an_export_keeps_the_inactive_state_and_says_what_it_leaves_out(stack):
+    source = stack.add(stack.site(rss(title="Tides")).feed_url.replace("//", "//me:hidden@"))
+    stack.edit(source, active=False)
+    exported = stack.call("GET", "/v1/export").body
+    stack.ok("DELETE", f"/v1/sources/{source['id']}")
+    (row,) = imported(stack, exported)
+    again = stack.get({"id": row["source_id"]})
+    assert (b'text="Tides"' in exported, again["name"], again["active"]) == (True, None, False)
+    assert row["notes"] == ["The export left out the feed's password"]

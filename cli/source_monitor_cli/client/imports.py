@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
@@ -16,12 +17,28 @@ class Imports:
     def __init__(self, transport: Transport) -> None:
         self._api = transport
 
-    def start(self, document: bytes, *, dry_run: bool = False, health_check: bool = False) -> "ImportRun":
-        """Takes OPML or a list of URLs. One that is too large for a request becomes several imports."""
+    def start(
+        self,
+        document: bytes,
+        *,
+        dry_run: bool = False,
+        health_check: bool = False,
+        tags: Sequence[str] = (),
+        add_tags: bool = False,
+        name: str | None = None,
+    ) -> "ImportRun":
+        """Takes OPML, a spreadsheet or typed URLs. A list that is too large for a request becomes several imports.
+
+        Every row gets `tags` besides its own. With `add_tags`, a source that exists already gets its row's tags.
+        """
         # Imported late: nothing else needs the readers.
         from source_monitor_cli.client.list_parts import split
 
-        parts, query = split(document), {"dry_run": dry_run, "health_check": health_check}
+        parts = split(document)
+        options = {"tag": ",".join(tags), "add_tags": add_tags, "name": name}
+        query = {"dry_run": dry_run, "health_check": health_check} | {
+            key: each for key, each in options.items() if each
+        }
         started: list[Import] = []
         try:
             for part in parts:
@@ -41,6 +58,10 @@ class Imports:
         """The rows that have been dealt with so far."""
         return self._api.rows(path_of("/v1/imports/{}/rows", import_id), {"result": result}, None)
 
+    def list(self, *, limit: int | None = None) -> Iterator[Import]:
+        """The imports of the last 29 days, newest first."""
+        return self._api.rows("/v1/imports", {}, limit)
+
 
 class ImportRun:
     """One file's import, whether it went in one request or in several. `parts` has the API's import for each."""
@@ -52,8 +73,9 @@ class ImportRun:
     def total(self) -> Import:
         """The parts added up, as last seen, under the id of the first."""
         total = self.parts[0].copy()
-        for name in ("total", "processed", "created", "duplicate", "rejected"):
+        for name in ("total", "processed", "created", "duplicate", "rejected", "lacking_tags", "tagged"):
             total[name] = sum(part[name] for part in self.parts)
+        total["notes"] = dict(sum((Counter(part["notes"]) for part in self.parts), Counter()))
         statuses = {part["status"] for part in self.parts}
         total["status"] = "running" if "running" in statuses else "failed" if "failed" in statuses else "done"
         total["finished_at"] = None if "running" in statuses else max(part["finished_at"] or "" for part in self.parts)

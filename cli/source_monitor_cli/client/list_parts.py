@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from source_monitor.domain import refusals
 from source_monitor.domain.document import ListedFeed
@@ -10,6 +10,7 @@ from source_monitor.domain.source_rules import MAX_NAME_LENGTH, MAX_TAG_LENGTH, 
 from source_monitor.domain.urls import MAX_URL_LENGTH, canonical, usable_url
 from source_monitor.formats.lists.opml_writer import write_opml
 from source_monitor.formats.lists.reader import read_subscriptions
+from source_monitor.lists.rules.import_rows import shown_text
 from source_monitor_cli.client.errors import InvalidInputError
 
 # What the API takes in one request.
@@ -83,13 +84,17 @@ def _identity(feed: ListedFeed) -> str | None:
 def _markup(feed: ListedFeed) -> bytes:
     """Written alone, since the writer sorts rows into folders. What is too long stays too long, but fits a part."""
     beyond = MAX_URL_LENGTH + len("feed://") + 1
-    bounded = ListedFeed(
-        feed.address[:beyond],
-        feed.name and feed.name[:MAX_NAME_LENGTH],
-        feed.website_url and feed.website_url[:beyond],
-        tuple(tag[: MAX_TAG_LENGTH + 1] for tag in feed.tags[: MAX_TAGS + 1]),
+    bounded = replace(
+        feed,
+        address=feed.address[:beyond],
+        name=feed.name and feed.name[:MAX_NAME_LENGTH],
+        website_url=feed.website_url and feed.website_url[:beyond],
+        tags=tuple(tag[: MAX_TAG_LENGTH + 1] for tag in feed.tags[: MAX_TAGS + 1]),
+        # The API ignores a title, and without one the outline would repeat the address.
+        title="-",
+        text=feed.text and shown_text(feed.text),
     )
-    return write_opml([bounded])[len(_OPENING) : -len(_CLOSING)]
+    return write_opml([bounded], with_origins=True)[len(_OPENING) : -len(_CLOSING)]
 
 
 def _size(rows: Iterable[_Row]) -> int:

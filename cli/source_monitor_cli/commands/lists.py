@@ -1,23 +1,27 @@
 """The `import`, `imports` and `export` commands."""
 
 from collections.abc import Callable, Iterator
+from pathlib import PurePath
 from typing import Annotated
 
 import typer
 
 from source_monitor_cli.client import Client, Import, ImportRow, ImportRun
 from source_monitor_cli.commands.files import read_file, write_file
+from source_monitor_cli.commands.listing import say_list
 from source_monitor_cli.commands.options import Json, Wait
 from source_monitor_cli.exits import CommandError, ExitCode
-from source_monitor_cli.output.lines import hint, note, say, say_json, say_json_array
+from source_monitor_cli.output.lines import hint, note, printable, say, say_json, say_json_array
 from source_monitor_cli.output.words import counted
-from source_monitor_cli.views.imports import progress_bar, rejection, say_rows, say_total
+from source_monitor_cli.views.imports import progress_bar, rejection, say_imports, say_rows, say_total
+
+_NAME_LENGTH = 200
 
 Rows = Annotated[bool, typer.Option("--rows", help="Show every row's result; with --json, in place of the total.")]
 
 
 def import_list(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="OPML, or URLs one a line; - reads a pipe.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="OPML, CSV, or URLs one a line; - reads a pipe.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and create nothing.")] = False,
     health_check: Annotated[
         bool, typer.Option("--health-check", help="Try each feed, and reject those that fail.")
@@ -25,31 +29,46 @@ def import_list(
     rows: Rows = False,
     wait: Wait = True,
     as_json: Json = False,
+    tag: Annotated[
+        list[str] | None, typer.Option("--tag", "-t", metavar="TAG", help="A further tag for every row; repeatable.")
+    ] = None,
+    add_tags: Annotated[
+        bool, typer.Option("--add-tags", help="Give sources that exist already the tags of their rows.")
+    ] = False,
 ) -> None:
-    """Import OPML or a list of URLs.
+    """Import OPML, a spreadsheet or a list of URLs.
 
     A file that is too large for one request is sent in parts.
     """
-    document = read_file(file)
+    document, name = read_file(file), None if file == "-" else printable(PurePath(file).name)[:_NAME_LENGTH]
     with progress_bar() as show_progress:
-        run = Client().imports.start(document, dry_run=dry_run, health_check=health_check)
+        run = Client().imports.start(
+            document, dry_run=dry_run, health_check=health_check, tags=tag or (), add_tags=add_tags, name=name
+        )
         total = _waited(run, show_progress) if wait else run.total
     ids = [part["id"] for part in run.parts]
     if as_json and not rows:
         say_json(total if len(ids) == 1 else {**total, "parts": ids})
     _report(total, run.rows, rows=rows, as_json=as_json)
+    if total["lacking_tags"] and not add_tags:
+        hint("To add the missing tags, import the file again with --add-tags")
     if not (wait or as_json):
         for each in ids:
             hint(f"Follow it: source-monitor imports {each}")
 
 
 def show_import(
-    import_id: Annotated[str, typer.Argument(metavar="IMPORT", help="The import's id.")],
+    import_id: Annotated[str | None, typer.Argument(metavar="IMPORT", help="An import's id.")] = None,
     rows: Rows = False,
     as_json: Json = False,
 ) -> None:
-    """Show an earlier import."""
+    """List the imports of the last 29 days, or show one."""
     imports = Client().imports
+    if import_id is None:
+        if rows:
+            raise CommandError("--rows needs an import's id")
+        say_list(imports.list(), say_imports, "Nothing has been imported lately.", as_json=as_json)
+        return
     total = imports.get(import_id)
     if as_json and not rows:
         say_json(total)
@@ -68,6 +87,8 @@ def export(
         say_json_array(_rows_in(document))
         return
     write_file(output, document)
+    if incomplete := document.count(b' sm:notes="'):
+        note(f"The passwords and custom headers of {counted(incomplete, 'source')} were left out")
     if output != "-":
         note("Exported " + counted(document.count(b' xmlUrl="'), "source") + f" to {output}")
 
@@ -98,4 +119,5 @@ def _rows_in(document: bytes) -> Iterator[dict[str, object]]:
     from source_monitor.formats.lists.reader import read_subscriptions
 
     for feed in read_subscriptions(document, None):
-        yield {"feed_url": feed.address, "name": feed.name, "website_url": feed.website_url, "tags": feed.tags}
+        name = feed.name or feed.title
+        yield {"feed_url": feed.address, "name": name, "website_url": feed.website_url, "tags": feed.tags}

@@ -77,7 +77,7 @@ def test_opml_as_readers_write_it(outlines, feeds):
     ],
 )
 def test_a_plain_list_as_people_save_it(text, encoding):
-    assert read_subscriptions(text.encode(encoding), "text/plain") == [ListedFeed(A), ListedFeed(B)]
+    assert [feed.address for feed in read_subscriptions(text.encode(encoding), "text/plain")] == [A, B]
 
 
 def test_unusable_lines_are_rows_too():

@@ -2,7 +2,7 @@
 
 # `make generate` writes this file from the API's models, so change those instead.
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from source_monitor_cli.client.vocabulary import JobKind, JobStatus, ProblemCode, Role, RowResult
 
@@ -21,14 +21,20 @@ class Job(TypedDict):
 
 class Import(TypedDict):
     id: str
+    name: str | None
     status: JobStatus
     dry_run: bool
     health_check: bool
+    tags: list[str]
+    add_tags: bool
     total: int
     processed: int
     created: int
     duplicate: int
     rejected: int
+    lacking_tags: int
+    tagged: int
+    notes: dict[str, int]
     requested_at: str
     finished_at: str | None
     detail: str | None
@@ -36,9 +42,15 @@ class Import(TypedDict):
 
 class ImportRow(TypedDict):
     number: int
+    line: int | None
+    text: str | None
     feed_url: str
     name: str | None
     tags: list[str]
+    missing_tags: list[str]
+    added_tags: list[str]
+    settings: dict[str, Any]
+    notes: list[str]
     result: RowResult
     detail: str | None
     source_id: str | None

@@ -1,17 +1,13 @@
 """The routes that import a subscription list, show an import's progress and export the sources."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel
 
-from source_monitor.domain.events import time_field
-from source_monitor.domain.imports import ImportRow, RowResult
-from source_monitor.domain.jobs import Job, JobKind, JobStatus
+from source_monitor.domain.imports import RowResult
 from source_monitor.domain.refusals import InvalidInputError
-from source_monitor.domain.times import rfc3339
-from source_monitor.domain.urls import masked
+from source_monitor.domain.source_rules import single_line, valid_tags
 from source_monitor.lists import start_import as imports
 from source_monitor.lists.export import export_part
 from source_monitor.runtime.wiring import current_context
@@ -20,75 +16,49 @@ from source_monitor_api.app import answer, app, own_url
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
 from source_monitor_api.reply_size import fitting_page
-from source_monitor_api.shapes.common import Time
+from source_monitor_api.shapes.import_view import ImportList, ImportRowList, ImportRowView, ImportView
 
 _ROWS = Cursors("rows", "[0-9]{1,9}")
 _PARTS = Cursors("export", "[0-9a-f]{16}")
+_IMPORTS = Cursors("imports", "[0-9]{13}#import-[0-9a-f]{16}")
+_PARAMETERS = ("dry_run", "health_check", "tag", "add_tags", "name")
 _OPML = "text/x-opml"
 
 
-class ImportView(BaseModel):
-    id: str
-    status: JobStatus
-    dry_run: bool
-    health_check: bool
-    total: int
-    processed: int
-    created: int
-    duplicate: int
-    rejected: int
-    requested_at: Time
-    finished_at: Time | None
-    detail: str | None
-
-    @classmethod
-    def of(cls, job: Job) -> Self:
-        return cls(
-            **{**job.params, **job.counts},
-            id=job.id,
-            status=job.status,
-            health_check=job.kind is JobKind.IMPORT_HEALTH_CHECK,
-            processed=sum(job.counts.values()),
-            requested_at=rfc3339(job.requested_at),
-            finished_at=time_field(job.finished_at),
-            detail=job.detail,
-        )
-
-
-class ImportRowView(BaseModel):
-    number: int
-    feed_url: str
-    name: str | None
-    tags: list[str]
-    result: RowResult
-    detail: str | None
-    source_id: str | None
-
-    @classmethod
-    def of(cls, row: ImportRow) -> Self:
-        return cls.model_validate(vars(row) | {"feed_url": masked(row.feed_url)})
-
-
-class ImportRowList(BaseModel):
-    data: list[ImportRowView]
-    next_cursor: str | None
-
-
-@app.post("/v1/imports", summary="Import OPML, or URLs one a line", responses=replies(202, ImportView))
+@app.post("/v1/imports", summary="Import OPML, a spreadsheet or typed URLs", responses=replies(202, ImportView))
 def start_import(
     dry_run: Annotated[bool, Query(description="Report what would happen, and create no source.")] = False,
     health_check: Annotated[bool, Query(description="Try each feed first, and reject those that fail.")] = False,
+    tag: Annotated[list[str] | None, Query(description="Further tags for every row, repeated or with commas.")] = None,
+    add_tags: Annotated[bool, Query(description="Give a source that exists already the tags of its row.")] = False,
+    name: Annotated[str | None, Query(max_length=200, description="Shown in the list of imports.")] = None,
 ) -> Response[ImportView]:
     event = app.current_event
     # Ignoring a misspelt dry_run would import for real.
-    if unknown := event.query_string_parameters.keys() - {"dry_run", "health_check"}:
-        raise InvalidInputError(f"{min(unknown)}: There is no such parameter; an import takes dry_run and health_check")
+    if unknown := event.query_string_parameters.keys() - set(_PARAMETERS):
+        raise InvalidInputError(f"{min(unknown)}: There is no such parameter; an import takes {', '.join(_PARAMETERS)}")
     # API Gateway passes text on as text, so only a body that came as bytes still has its own encoding.
     content_type = event.headers.get("content-type") if event.is_base64_encoded else "text/plain; charset=utf-8"
     job = imports.start_import(
-        current_context(), body_of(event.raw_event), content_type, dry_run=dry_run, health_check=health_check
+        current_context(),
+        body_of(event.raw_event),
+        content_type,
+        dry_run=dry_run,
+        health_check=health_check,
+        tags=valid_tags(filter(str.strip, ",".join(tag or ()).split(","))),
+        add_tags=add_tags,
+        name=single_line(name or "", "name") or None,
     )
     return answer(202, ImportView.of(job))
+
+
+@app.get("/v1/imports", summary="The imports of the last 29 days, newest first")
+def list_imports(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ImportList:
+    def page_of(rows: int) -> ImportList:
+        page = imports.past_imports(current_context(), _IMPORTS.key(cursor), rows)
+        return ImportList(data=[ImportView.of(job) for job in page.rows], next_cursor=_IMPORTS.after(page.next_key))
+
+    return fitting_page(page_of, limit)
 
 
 @app.get("/v1/imports/<import_id>", summary="Show an import's progress")

@@ -1,6 +1,7 @@
 """A feed document as it was read, in the same terms whatever its format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from source_monitor.domain.times import Instant
 
@@ -96,3 +97,14 @@ class ListedFeed:
     name: str | None = None
     website_url: str | None = None
     tags: tuple[str, ...] = ()
+    # The feed's own title, which labels a row that has no name.
+    title: str | None = None
+    # Further fields of the source, by their names in `SourceConfig`.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    # Why the row is no feed, whatever its address.
+    problem: str | None = None
+    # What the list says of this feed and an import leaves out.
+    notes: tuple[str, ...] = ()
+    # Where the row stands in its file, and what is written there.
+    line: int | None = field(default=None, compare=False)
+    text: str | None = field(default=None, compare=False, repr=False)

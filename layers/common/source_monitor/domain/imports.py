@@ -1,7 +1,10 @@
 """What became of one row of a subscription list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
+
+from source_monitor.domain.jobs import Job
 
 
 class RowResult(StrEnum):
@@ -21,3 +24,17 @@ class ImportRow:
     result: RowResult | None = None
     detail: str | None = None
     source_id: str | None = None
+    # Where the row stands in its file, and what is written there, with any password masked.
+    line: int | None = None
+    text: str | None = None
+    # Further fields of the source, by their names in `SourceConfig`.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    # What the list says of this feed and the import leaves out.
+    notes: tuple[str, ...] = ()
+    # For a source that exists already: the row's tags that it still lacks, and those that the import gave it.
+    missing_tags: tuple[str, ...] = ()
+    added_tags: tuple[str, ...] = ()
+
+
+def rows_done(job: Job) -> int:
+    return sum(job.counts.get(result, 0) for result in RowResult)

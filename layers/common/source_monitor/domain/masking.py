@@ -47,6 +47,9 @@ class SourceSecrets(NamedTuple):
             _spellings([*private, *plain], _SHORTEST_IN_A_RESPONSE), _spellings(private, _SHORTEST_IN_CONTENT) | named
         )
 
+    def joined(self, other: Self) -> Self:
+        return type(self)(self.values | other.values, self.distinctive | other.distinctive)
+
     def mask_response(self, text: str) -> str:
         """For what a server answered to a failed request, and for messages that quote it."""
         return _mask_values(text, self.values)

@@ -3,6 +3,7 @@
 from source_monitor.adapters.storage.source_queries import SourceQueries
 from source_monitor.domain.document import ListedFeed
 from source_monitor.domain.fleet import SourceFilter
+from source_monitor.domain.masking import SourceSecrets
 from source_monitor.domain.source import Source
 from source_monitor.domain.urls import without_password
 from source_monitor.formats.lists.opml_writer import write_opml
@@ -27,8 +28,17 @@ def export_part(queries: SourceQueries, after: str | None) -> tuple[bytes, str |
 
 
 def _listed(source: Source) -> ListedFeed:
-    config = source.config
-    name, website_url = config.name or source.polling.title, config.website_url or source.polling.website_url
+    config, polling = source.config, source.polling
+    url, website_url = without_password(config.feed_url), config.website_url or polling.website_url
+    # A private feed may put its reader's token into its title or its link.
+    mask = SourceSecrets.of(config.feed_url, config.custom_headers).mask_content
+    left_out = {"password": url != config.feed_url, "custom headers": config.custom_headers}
     return ListedFeed(
-        without_password(config.feed_url), name, website_url and without_password(website_url), config.tags
+        url,
+        config.name,
+        website_url and without_password(config.website_url or mask(website_url)),
+        config.tags,
+        title=polling.title and mask(polling.title),
+        settings={} if config.active else {"active": False},
+        notes=tuple(f"The export left out the feed's {what}" for what, is_set in left_out.items() if is_set),
     )

@@ -9,13 +9,14 @@ from source_monitor.adapters.web.domains import domain_of
 from source_monitor.core.context import Context
 from source_monitor.core.thread_pool import WRITERS, map_in_threads
 from source_monitor.domain.fetch_outcomes import Failed
-from source_monitor.domain.imports import ImportRow, RowResult
+from source_monitor.domain.imports import ImportRow, RowResult, rows_done
 from source_monitor.domain.jobs import Job, JobKind, Step
 from source_monitor.domain.refusals import DuplicateSourceError
 from source_monitor.domain.source import SourceConfig
 from source_monitor.domain.text import digest
 from source_monitor.domain.times import MINUTE, Instant, after, rfc3339
 from source_monitor.fetching.check_url import check_url
+from source_monitor.lists.existing_rows import settle_existing
 from source_monitor.scheduling.domain_holds import (
     LONGEST_WAIT_SECONDS,
     DomainBusyError,
@@ -31,7 +32,7 @@ _LONGEST_HOLD_AWAITED_SECONDS = 2 * MINUTE
 
 def import_step(context: Context, job: Job) -> Step:
     checking = job.kind is JobKind.IMPORT_HEALTH_CHECK
-    part, start = divmod(sum(job.counts.values()), ROWS_PER_PART)
+    part, start = divmod(rows_done(job), ROWS_PER_PART)
     rows = list(context.imports.load(job.id, part))
     end = min(start + _CHECKED_AT_ONCE if checking else ROWS_PER_PART, len(rows))
     if start >= end:
@@ -46,8 +47,12 @@ def import_step(context: Context, job: Job) -> Step:
 
     rows[start:end] = map_in_threads(settle, range(start, end), _CHECKED_AT_ONCE if checking else WRITERS)
     context.imports.save(job.id, part, rows)
-    counts = Counter(str(row.result) for row in takewhile(lambda row: row.result, rows[start:end]))
-    waits_for_a_domain = counts.total() < end - start
+    settled = list(takewhile(lambda row: row.result, rows[start:end]))
+    counts = Counter(str(row.result) for row in settled)
+    counts += Counter(
+        lacking_tags=sum(bool(row.missing_tags) for row in settled), tagged=sum(bool(row.added_tags) for row in settled)
+    )
+    waits_for_a_domain = len(settled) < end - start
     position = {"next_due": after(first_due, (end - start) * gap if counts[RowResult.CREATED] else 0)}
     return job.continued(position, after(context.now(), LONGEST_WAIT_SECONDS) if waits_for_a_domain else None, **counts)
 
@@ -55,10 +60,10 @@ def import_step(context: Context, job: Job) -> Step:
 def _import_row(context: Context, job: Job, row: ImportRow, due_at: Instant) -> ImportRow:
     # The id is derived from the row, so a repeated step does not mistake the sources it created for duplicates.
     source_id = digest(job.id, row.number)
-    config = SourceConfig(row.feed_url, row.name, row.website_url, row.tags)
+    config = SourceConfig(row.feed_url, row.name, row.website_url, row.tags, **row.settings)
     checking, dry_run = job.kind is JobKind.IMPORT_HEALTH_CHECK, job.params["dry_run"]
     try:
-        owner = context.sources.owner_of(row.feed_url) if checking or dry_run else None
+        owner = context.sources.follower_of(row.feed_url) if checking or dry_run else None
         if owner and owner != source_id:
             raise DuplicateSourceError(owner)
         row = _check_feed(context, row, config) if checking and not owner else replace(row, result=RowResult.CREATED)
@@ -66,7 +71,8 @@ def _import_row(context: Context, job: Job, row: ImportRow, due_at: Instant) -> 
             return row
         create_source(context, source_id, config, due_at, forced=False, in_a_job=True)
     except DuplicateSourceError as duplicate:
-        return replace(row, result=RowResult.DUPLICATE, detail="Already a source", source_id=duplicate.source_id)
+        add_tags = job.params.get("add_tags", False)
+        return settle_existing(context, row, duplicate.source_id, add_tags=add_tags, dry_run=dry_run)
     return replace(row, source_id=source_id)
 
 

@@ -60,6 +60,8 @@ def create_source(
 
 def _store_new_source(context: Context, source: Source, outbox: Job | None) -> Source:
     url = source.config.feed_url
+    if (heir := context.sources.heir_of(url)) and heir != source.id and not context.sources.owner_of(url):
+        raise DuplicateSourceError(heir, has_moved=True)
     for _ in range(_TRIES):
         if context.sources.create(source, outbox) or (owner := context.sources.owner_of(url)) == source.id:
             return source

@@ -14,6 +14,7 @@ from source_monitor.adapters.storage.rows import ConditionFailedError, transact
 from source_monitor.adapters.storage.source_row import SourceRow, changes, row_of, schedule_values, setting, source_of
 from source_monitor.adapters.web.domains import domain_of
 from source_monitor.domain.decisions import Decision
+from source_monitor.domain.events import EventType
 from source_monitor.domain.jobs import Job
 from source_monitor.domain.scheduling import DueSource
 from source_monitor.domain.settings import DUE_SLACK_SECONDS
@@ -21,6 +22,8 @@ from source_monitor.domain.source import Lease, Schedule, Source
 from source_monitor.domain.text import digest
 from source_monitor.domain.times import Instant
 from source_monitor.domain.urls import canonical
+
+_MOST_MOVES_FOLLOWED = 10
 
 
 class SourceStore:
@@ -36,6 +39,20 @@ class SourceStore:
     def owner_of(self, url: str) -> str | None:
         claim = ControlRow.find(_url_key(url), ONLY)
         return claim.value if claim else None
+
+    def heir_of(self, url: str) -> str | None:
+        """The source whose feed has moved away from this URL, in one move or in several."""
+        key = _url_key(url)
+        for _ in range(_MOST_MOVES_FOLLOWED):
+            if (move := ControlRow.find(_move_key(key), ONLY)) is None:
+                return None
+            if claim := ControlRow.find(key := move.value, ONLY):
+                return claim.value
+        return None
+
+    def follower_of(self, url: str) -> str | None:
+        """The source that polls the feed at this URL, there or where the feed has moved to."""
+        return self.owner_of(url) or self.heir_of(url)
 
     def owners_of(self, urls: Iterable[str]) -> list[str]:
         return [claim.value for claim in ControlRow.find_all((_url_key(url), ONLY) for url in urls)]
@@ -85,6 +102,10 @@ class SourceStore:
             if moved:
                 _claim_url(transaction, after)
                 transaction.delete(ControlRow(_url_key(before.config.feed_url), ONLY))
+                # An edit of the URL may name another feed altogether, so only the feed's own move is remembered.
+                if any(event.type is EventType.SOURCE_MOVED for event in decision.events):
+                    old, new = _url_key(before.config.feed_url), _url_key(after.config.feed_url)
+                    transaction.save(ControlRow(_move_key(old), ONLY, value=new))
 
         with suppress(ConditionFailedError):
             # A transaction is billed twice, so an ordinary poll makes none.
@@ -134,6 +155,10 @@ def _has_same_revision(source: Source) -> Condition:
 def _claim_url(transaction: TransactWrite, source: Source) -> None:
     claim = ControlRow(_url_key(source.config.feed_url), ONLY, value=source.id)
     transaction.save(claim, ControlRow.partition.does_not_exist())
+
+
+def _move_key(url_key: str) -> str:
+    return "moved#" + url_key.removeprefix("url#")
 
 
 def _url_key(url: str) -> str:

@@ -1,12 +1,13 @@
 """Reads OPML as feed readers export it, which is often not well-formed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from source_monitor.domain.document import ListedFeed
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.formats import values
+from source_monitor.formats.lists.opml_settings import prefixes_in, settings_of
 from source_monitor.formats.lists.opml_writer import EXACT_TAGS
 from source_monitor.formats.xml.references import References
 from source_monitor.formats.xml.tags import Tag, TooManyTagsError, attributes_in, scan
@@ -22,33 +23,75 @@ _UNPAIRED_QUOTES = re.compile(
     re.IGNORECASE,
 )
 _FEED_TYPES = frozenset({"rss", "atom", "rdf", "feed", "json", "jsonfeed"})
+_SCRAPING_TYPE = re.compile(r"\+(?:xpath|dotnotation|dotpath)", re.IGNORECASE)
+_SHOWN_ATTRIBUTES = ("text", "type", "xmlUrl", "url", "htmlUrl")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def read_opml(text: str, root_position: int) -> list[ListedFeed]:
-    resolved = References(text[:root_position]).resolved
-    text = _UNPAIRED_QUOTES.sub(_with_markup_escaped, text[root_position:])
-    tags = _scan_xml_tags(text)
-    if any(tag.name == "outline" and not tag.closed for tag in tags):
-        # A feed whose tag lacks its "/" would take the end tag of its folder.
-        tags = _scan_xml_tags(_FEED_LEFT_OPEN.sub(r"\1/>", text))
+    resolved, prefixes = References(text[:root_position]).resolved, prefixes_in(text)
     feeds = []
     # For each open folder, this holds the number of the last tag inside it, and its name.
     folders: list[tuple[int, str | None]] = []
-    for number, tag in enumerate(tags):
-        if tag.name.rpartition(":")[2] != "outline":
-            continue
+    for number, tag, line in _outlines(text[:root_position], text[root_position:]):
         while folders and folders[-1][0] < number:
             folders.pop()
-        given = {name: resolved(value) for name, value in attributes_in(tag.rest)}
+        given = {_with_usual_prefix(name, prefixes): resolved(value) for name, value in attributes_in(tag.rest)}
         if (address := _address(given, tag)) is not None:
-            website_url = values.absolute(given.get("htmlurl"), "", values.WEB_SCHEMES)
-            name = values.one_line(given.get("title")) or values.one_line(given.get("text"))
-            feeds.append(ListedFeed(address, name, website_url, _source_tags_of(given, [name for _, name in folders])))
+            feeds.append(_listed_feed(address, given, [name for _, name in folders], line))
         elif tag.descendants:
             folders.append((number + tag.descendants, values.one_line(given.get("text") or given.get("title"))))
             if len(folders) > MAX_FOLDER_DEPTH:
                 raise InvalidInputError(f"The file's folders are nested more than {MAX_FOLDER_DEPTH} deep")
     return feeds
+
+
+def _outlines(prolog: str, text: str) -> Iterator[tuple[int, Tag, int]]:
+    """Each outline, with its number among all tags and the line on which it starts."""
+    text = _UNPAIRED_QUOTES.sub(_with_markup_escaped, _LINE_END.sub("\n", text))
+    tags = _scan_xml_tags(text)
+    if any(tag.name == "outline" and not tag.closed for tag in tags):
+        # A feed whose tag lacks its "/" would take the end tag of its folder.
+        tags = _scan_xml_tags(text := _FEED_LEFT_OPEN.sub(r"\1/>", text))
+    line, position = len(_LINE_END.split(prolog)), 0
+    for number, tag in enumerate(tags):
+        if tag.name.rpartition(":")[2] == "outline":
+            start = tag.start - len(tag.rest)
+            line, position = line + text.count("\n", position, start), start
+            yield number, tag, line
+
+
+def _with_usual_prefix(attribute: str, prefixes: Mapping[str, str]) -> str:
+    prefix, colon, name = attribute.partition(":")
+    return f"{prefixes.get(prefix, prefix)}:{name}" if colon else attribute
+
+
+def _listed_feed(address: str, given: Mapping[str, str], folders: list[str | None], line: int) -> ListedFeed:
+    settings, left_out = settings_of(given)
+    is_named, first_line = "sm:unnamed" not in given, given.get("sm:line", "")
+    title = values.one_line(given.get("title"))
+    # Other attributes may hold a cookie or a password.
+    shown = "".join(f' {name}="{given[name.lower()]}"' for name in _SHOWN_ATTRIBUTES if name.lower() in given)
+    return ListedFeed(
+        address,
+        title or values.one_line(given.get("text")) if is_named else None,
+        values.absolute(given.get("htmlurl"), "", values.WEB_SCHEMES),
+        _source_tags_of(given, folders),
+        title=None if is_named else title,
+        settings=settings,
+        problem=given.get("sm:problem") or _problem(address, given),
+        notes=(*left_out, *given.get("sm:notes", "").splitlines()),
+        line=int(first_line) if re.fullmatch("[0-9]{1,9}", first_line) else line,
+        text=given.get("sm:text", f"<outline{shown}>"),
+    )
+
+
+def _problem(address: str, given: Mapping[str, str]) -> str | None:
+    if _SCRAPING_TYPE.search(given.get("type", "")):
+        return "FreshRSS scrapes this address, which is not a feed"
+    if not address and values.trimmed(given.get("htmlurl")):
+        return "It has a site's address and no feed's; add the site by itself to find its feeds"
+    return None
 
 
 def _with_markup_escaped(outline: re.Match[str]) -> str:
@@ -70,11 +113,11 @@ def _address(given: Mapping[str, str], tag: Tag) -> str | None:
     """None for a folder or a note. A feed with no address gets an empty one, so that it is reported."""
     is_feed = given.get("type", "").strip().lower() in _FEED_TYPES
     address = values.trimmed(given.get("xmlurl")) or (values.trimmed(given.get("url")) if is_feed else None)
-    return address or ("" if (is_feed or "xmlurl" in given) and not tag.descendants else None)
+    return address or ("" if (is_feed or "xmlurl" in given or given.get("htmlurl")) and not tag.descendants else None)
 
 
 def _source_tags_of(given: Mapping[str, str], folders: list[str | None]) -> tuple[str, ...]:
-    if (exact := given.get(EXACT_TAGS.lower())) is not None:
+    if (exact := given.get("sm:tags", given.get(EXACT_TAGS.lower()))) is not None:
         return tuple(dict.fromkeys(unquote(tag) for tag in exact.split(",") if tag))
     # OPML's own form is a list of paths: "/News/Local,/Daily".
     categories = given.get("category", "").replace("/", ",").split(",")[: values.MAX_REPEATS]

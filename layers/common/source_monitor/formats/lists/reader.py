@@ -1,4 +1,4 @@
-"""Reads a list of feeds: OPML, or plain text with one address a line."""
+"""Reads a list of feeds: OPML, a spreadsheet, or addresses as people type them."""
 
 import re
 
@@ -15,6 +15,13 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _BINARY_SIGNATURES = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
 _MARKUP = re.compile(r"\s*<(?!https?:|feed:)|.{0,2000}?<(?:html|body|a href)\b", re.IGNORECASE | re.DOTALL)
 _JSON = re.compile(r'\s*(?:\{|\[\s*["{\[\]])')
+# A list may have a title such as "Feeds:" and dashes for bullets, so only fields in lower case make a file YAML.
+_YAML = re.compile(
+    r"""^(?:sources|webhooks):[ \[\]]*+\r?$|^(?:sources|webhooks|feeds): *+\[ *+[{"']"""
+    r"""|^[ -]*+\{?["']?(?:feed_url|feedUrl|xmlUrl|url)["']?: |^ *+- ++\{?(?:name|title): .*+\n ++\w++: """,
+    re.MULTILINE,
+)
+_FOR_APPLY = "; `source-monitor apply` takes such a file, in the form that `source-monitor export --format yaml` writes"
 
 
 def read_subscriptions(body: bytes, content_type: str | None) -> list[ListedFeed]:
@@ -34,7 +41,9 @@ def read_subscriptions(body: bytes, content_type: str | None) -> list[ListedFeed
     if _MARKUP.match(text):
         raise _not_a_list_error("a web page or another kind of XML")
     if _JSON.match(text):
-        raise _not_a_list_error("JSON")
+        raise _not_a_list_error(f"JSON{_FOR_APPLY}")
+    if _YAML.search(text):
+        raise _not_a_list_error(f"YAML{_FOR_APPLY}")
     if not (feeds := read_url_list(text)):
         raise _not_a_list_error("text in which no line holds an http or https address")
     return feeds
