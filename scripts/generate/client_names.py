@@ -15,6 +15,8 @@ SHAPES = {
     "EventList": "items.EventPage",
     "WebhookView": "items",
     "CreatedWebhook": "items",
+    "WebhookChanges": "items.WebhookFields",
+    "WebhookTest": "items",
     "Error": "sources.FeedError",
     "SourceView": "sources",
     "SourceChanges": "sources.SourceFields",

@@ -14,6 +14,11 @@ _Schema = dict[str, Any]
 
 _PACKAGE = "source_monitor_cli.client"
 _NOTICE = "# `make generate` writes this file from the API's models, so change those instead."
+# An `add` method has arguments of its own for these fields, and takes the model's others as options.
+_OPTIONS_OF = {
+    "SourceChanges": ("SourceOptions", {"feed_url"}),
+    "WebhookChanges": ("WebhookOptions", {"url", "types", "tags"}),
+}
 _PLAIN_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 
 
@@ -62,10 +67,10 @@ class _ClientTypes:
             return name
         schema = self._schemas[model]
         hints = {key: self._hint(each, module) for key, each in schema["properties"].items()}
-        if model == "SourceChanges":
-            # `sources.add` takes the URL as an argument of its own, and the other settings as options.
-            options = {key: hint for key, hint in hints.items() if key != "feed_url"}
-            self._classes[module]["SourceOptions"] = _class_source("SourceOptions", options, [])
+        if model in _OPTIONS_OF:
+            options_name, arguments = _OPTIONS_OF[model]
+            options = {key: hint for key, hint in hints.items() if key not in arguments}
+            self._classes[module][options_name] = _class_source(options_name, options, [])
         self._classes[module][name] = _class_source(name, hints, schema.get("required", []))
         return name
 

@@ -30,6 +30,9 @@ from source_monitor_cli.client.shapes.items import (
     PodcastEpisode,
     Transcript,
     Webhook,
+    WebhookFields,
+    WebhookOptions,
+    WebhookTest,
 )
 from source_monitor_cli.client.shapes.sources import (
     Check,
@@ -100,4 +103,7 @@ __all__ = [
     "UnreachableError",
     "WaitTimeoutError",
     "Webhook",
+    "WebhookFields",
+    "WebhookOptions",
+    "WebhookTest",
 ]

@@ -68,3 +68,4 @@ Reason = Literal[
 Role = Literal["fetch", "scrape", "maintenance", "notify"]
 RowResult = Literal["created", "duplicate", "rejected"]
 ScrapeStatus = Literal["pending", "success", "partial", "failed"]
+WebhookFormat = Literal["events", "slack", "discord", "pagerduty"]

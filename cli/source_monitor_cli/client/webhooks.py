@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import cast
+from typing import Unpack, cast
 
 from source_monitor_cli.client.events import WantedType, time_text
-from source_monitor_cli.client.shapes.items import CreatedWebhook, Webhook
+from source_monitor_cli.client.shapes.items import CreatedWebhook, Webhook, WebhookFields, WebhookOptions, WebhookTest
 from source_monitor_cli.client.transport import Transport, path_of
 
 
@@ -14,14 +14,27 @@ class Webhooks:
         self._api = transport
 
     def add(
-        self, url: str, *, types: Sequence[WantedType] | None = None, tags: list[str] | None = None
+        self,
+        url: str,
+        *,
+        types: Sequence[WantedType] | None = None,
+        tags: list[str] | None = None,
+        **options: Unpack[WebhookOptions],
     ) -> CreatedWebhook:
         """Only this reply holds the secret."""
-        body = {"url": url, "types": types, "tags": tags}
+        body = {"url": url, "types": types, "tags": tags, **options}
         return cast(CreatedWebhook, self._api.json("POST", "/v1/webhooks", body=body))
 
     def get(self, webhook_id: str) -> Webhook:
         return cast(Webhook, self._api.json("GET", path_of("/v1/webhooks/{}", webhook_id)))
+
+    def edit(self, webhook_id: str, **changes: Unpack[WebhookFields]) -> Webhook:
+        """Only the fields that are given change, and None puts one back to its default."""
+        return cast(Webhook, self._api.json("PATCH", path_of("/v1/webhooks/{}", webhook_id), body=changes))
+
+    def test(self, webhook_id: str) -> WebhookTest:
+        """Sends one sample now. A receiver's refusal is in the result, and raises nothing."""
+        return cast(WebhookTest, self._api.json("POST", path_of("/v1/webhooks/{}/test", webhook_id)))
 
     def remove(self, webhook_id: str) -> None:
         self._api.send("DELETE", path_of("/v1/webhooks/{}", webhook_id))

@@ -4,21 +4,23 @@ from typing import Annotated
 
 import typer
 
-from source_monitor_cli.client import Client
+from source_monitor_cli.client import Client, WebhookFields
 from source_monitor_cli.commands import typed
+from source_monitor_cli.commands import webhook_flags as flags
 from source_monitor_cli.commands.listing import say_list
-from source_monitor_cli.commands.options import Json, Types
+from source_monitor_cli.commands.options import Headers, Json, Types, given
+from source_monitor_cli.exits import CommandError, ExitCode
 from source_monitor_cli.output.lines import hint, say, say_json
 from source_monitor_cli.views.webhooks import say_webhook, say_webhooks
 
-WebhookId = Annotated[str, typer.Argument(metavar="WEBHOOK", help="The webhook's id.")]
+WebhookId = Annotated[str, typer.Argument(metavar="WEBHOOK", help="The webhook's id or name.")]
 
 app = typer.Typer()
 
 
 @app.callback(invoke_without_command=True)
 def webhooks(context: typer.Context, as_json: Json = False) -> None:
-    """List, add, remove and replay webhooks."""
+    """List, add, edit, test, remove and replay webhooks."""
     if context.invoked_subcommand is None:
         list_webhooks(as_json)
     elif as_json:
@@ -36,31 +38,126 @@ def list_webhooks(as_json: Json = False) -> None:
 @app.command()
 def add(
     url: Annotated[str, typer.Argument(metavar="URL", help="Where to POST events.")],
+    name: flags.Name = None,
+    format: flags.Format = None,
+    query: flags.Query = None,
     types: Types = None,
-    tag: Annotated[
-        list[str] | None, typer.Option("--tag", metavar="TAG", help="Only sources with one of these; repeatable.")
-    ] = None,
+    tag: flags.Tags = None,
+    backfill: flags.Backfill = None,
+    once_per_story: flags.OncePerStory = None,
+    content: flags.Content = None,
+    header: Headers = None,
+    routing_key: flags.RoutingKey = None,
+    active: flags.Active = None,
     as_json: Json = False,
 ) -> None:
-    """Send the events from now on to a URL."""
-    webhook = Client().webhooks.add(typed.address(url), types=typed.event_types(types), tags=tag)
+    """Send the events from now on to a URL, a chat or PagerDuty."""
+    options = given(
+        name=name,
+        format=format,
+        query=query,
+        types=typed.event_types(types) or None,
+        tags=tag,
+        backfill=backfill,
+        once_per_story=once_per_story,
+        content=content,
+        routing_key=routing_key,
+        active=active,
+        headers=typed.headers(header),
+    )
+    client = Client()
+    webhook = client.webhooks.add(typed.address(url), **options)
     if as_json:
         say_json(webhook)
-    else:
-        say_webhook(webhook, webhook["secret"])
+        return
+    is_signed = webhook["format"] == "events"
+    say_webhook(webhook, webhook["secret"] if is_signed else None)
+    if is_signed:
         hint("Keep the secret now: it verifies deliveries, and is not shown again.")
+    else:
+        hint(f"Send it a sample: source-monitor webhooks test {webhook['id']}")
+    # PagerDuty has one URL for everyone, and tells services apart by their keys.
+    for other in client.webhooks.list() if webhook["format"] != "pagerduty" else ():
+        if other["url"] == webhook["url"] and other["id"] != webhook["id"]:
+            hint(f"Webhook {other['id']} has the same URL, so an event that passes both arrives twice.")
+
+
+@app.command()
+def edit(
+    webhook_id: WebhookId,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Where to POST events.")] = None,
+    name: flags.Name = None,
+    format: flags.Format = None,
+    query: flags.Query = None,
+    types: Types = None,
+    tag: flags.Tags = None,
+    backfill: flags.Backfill = None,
+    once_per_story: flags.OncePerStory = None,
+    content: flags.Content = None,
+    header: Headers = None,
+    routing_key: flags.RoutingKey = None,
+    active: flags.Active = None,
+    remove_header: flags.RemovedHeaders = None,
+    clear: flags.Clear = None,
+    as_json: Json = False,
+) -> None:
+    """Change one, keeping its place in the log and its secret.
+
+    --tag and --type replace its lists; --header keeps its other headers.
+    """
+    changes: WebhookFields = flags.cleared(clear) | given(
+        url=url and typed.address(url),
+        name=name,
+        format=format,
+        query=query,
+        types=typed.event_types(types) or None,
+        tags=tag,
+        backfill=backfill,
+        once_per_story=once_per_story,
+        content=content,
+        routing_key=routing_key,
+        active=active,
+    )
+    if not (changes or header or remove_header):
+        raise CommandError("Nothing to change; `source-monitor webhooks edit --help` lists the settings")
+    client = Client()
+    webhook_id = _id_of(client, webhook_id)
+    if header or remove_header:
+        # The stored values come masked, and a mask that is sent back keeps its value.
+        stored, added = (
+            changes.get("headers", client.webhooks.get(webhook_id)["headers"]) or {},
+            typed.headers(header) or {},
+        )
+        dropped = {each.lower() for each in (*added, *(remove_header or ()))}
+        changes["headers"] = {key: mask for key, mask in stored.items() if key.lower() not in dropped} | added
+    (say_json if as_json else say_webhook)(client.webhooks.edit(webhook_id, **changes))
+
+
+@app.command("test")
+def send_sample(webhook_id: WebhookId, as_json: Json = False) -> None:
+    """Send it one sample now. The exit code is 1 unless that is accepted."""
+    client = Client()
+    result = client.webhooks.test(_id_of(client, webhook_id))
+    if as_json:
+        say_json(result)
+    else:
+        say((result["detail"], "green" if result["ok"] else "red"))
+    if not result["ok"]:
+        raise typer.Exit(ExitCode.FAILED)
 
 
 @app.command()
 def show(webhook_id: WebhookId, as_json: Json = False) -> None:
     """Show one, with its whole last error."""
-    (say_json if as_json else say_webhook)(Client().webhooks.get(webhook_id))
+    client = Client()
+    (say_json if as_json else say_webhook)(client.webhooks.get(_id_of(client, webhook_id)))
 
 
 @app.command()
 def remove(webhook_id: WebhookId, as_json: Json = False) -> None:
     """Delete one."""
-    Client().webhooks.remove(webhook_id)
+    client = Client()
+    client.webhooks.remove(_id_of(client, webhook_id))
     if not as_json:
         say(f"Removed {webhook_id}")
 
@@ -72,9 +169,16 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Send its events again from a time."""
-    start = typed.since(since)
-    webhook = Client().webhooks.replay(webhook_id, start)
+    start, client = typed.since(since), Client()
+    webhook = client.webhooks.replay(_id_of(client, webhook_id), start)
     if as_json:
         say_json(webhook)
     else:
         say(f"Replaying from {start:%Y-%m-%d %H:%M:%S %Z}")
+
+
+def _id_of(client: Client, id_or_name: str) -> str:
+    """Anything that is neither is left for the API to refuse."""
+    webhooks = list(client.webhooks.list())
+    ids = {each["name"]: each["id"] for each in webhooks} | {each["id"]: each["id"] for each in webhooks}
+    return ids.get(id_or_name, id_or_name)

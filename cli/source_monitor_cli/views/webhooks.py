@@ -9,20 +9,28 @@ from source_monitor_cli.output.words import counted, duration, listed, moment
 
 
 def say_webhooks(webhooks: Iterable[Webhook]) -> int:
-    columns = [Column("ID"), Column("LAG"), Column("URL", may_cut=True), Column("LAST ERROR", may_cut=True)]
-    return say_table(
-        columns, ([each["id"], duration(each["lag_seconds"]), each["url"], _error(each)] for each in webhooks)
-    )
+    columns = [Column("ID"), Column("NAME", may_cut=True), Column("FORMAT"), Column("LAG")]
+    columns += [Column("URL", may_cut=True), Column("LAST ERROR", may_cut=True)]
+    return say_table(columns, map(_row, webhooks))
 
 
 def say_webhook(webhook: Webhook, secret: str | None = None) -> None:
     failures = webhook["consecutive_failures"]
     say_fields(
         ("ID", webhook["id"]),
+        ("Name", webhook["name"]),
         ("URL", webhook["url"]),
+        ("Format", webhook["format"]),
+        (
+            "Active",
+            None if webhook["active"] else ("no, the service says that it is gone" if webhook["gone"] else "no", "red"),
+        ),
         ("Secret", (secret, "bold") if secret else None),
-        ("Types", listed(*webhook["types"]) or "all"),
+        ("Types", listed(*webhook["effective_types"])),
         ("Tags", listed(*webhook["tags"]) or "any"),
+        ("Query", webhook["query"]),
+        ("Items", _item_options(webhook)),
+        ("Headers", listed(*webhook["headers"]) or None),
         (
             "Lag",
             listed(duration(webhook["lag_seconds"]), f"{counted(failures, 'failure')} in a row" if failures else None),
@@ -31,6 +39,19 @@ def say_webhook(webhook: Webhook, secret: str | None = None) -> None:
         ("Last error", _error(webhook) if webhook["last_error"] else None),
         ("Failed at", moment(webhook["last_error_at"])),
         ("Next try", moment(webhook["next_attempt_at"])),
+    )
+
+
+def _row(webhook: Webhook) -> list[Span]:
+    lag = duration(webhook["lag_seconds"]) if webhook["active"] else "inactive"
+    return [webhook["id"], webhook["name"] or "", webhook["format"], lag, webhook["url"], _error(webhook)]
+
+
+def _item_options(webhook: Webhook) -> str:
+    return listed(
+        "with backfill" if webhook["backfill"] else "no backfill",
+        "once per story" if webhook["once_per_story"] else None,
+        "whole" if webhook["content"] else None,
     )
 
 

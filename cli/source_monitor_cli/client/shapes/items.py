@@ -4,7 +4,7 @@
 
 from typing import Any, Literal, TypedDict
 
-from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus
+from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus, WebhookFormat
 
 
 class Enclosure(TypedDict):
@@ -101,8 +101,19 @@ class EventPage(TypedDict):
 class Webhook(TypedDict):
     id: str
     url: str
+    name: str | None
+    format: WebhookFormat
     types: list[EventType | Literal["*"]]
+    effective_types: list[EventType]
     tags: list[str]
+    query: str | None
+    backfill: bool
+    once_per_story: bool
+    content: bool
+    headers: dict[str, str]
+    routing_key: str | None
+    active: bool
+    gone: bool
     created_at: str
     lag_seconds: float
     consecutive_failures: int
@@ -115,8 +126,19 @@ class Webhook(TypedDict):
 class CreatedWebhook(TypedDict):
     id: str
     url: str
+    name: str | None
+    format: WebhookFormat
     types: list[EventType | Literal["*"]]
+    effective_types: list[EventType]
     tags: list[str]
+    query: str | None
+    backfill: bool
+    once_per_story: bool
+    content: bool
+    headers: dict[str, str]
+    routing_key: str | None
+    active: bool
+    gone: bool
     created_at: str
     lag_seconds: float
     consecutive_failures: int
@@ -125,3 +147,36 @@ class CreatedWebhook(TypedDict):
     last_delivered_at: str | None
     next_attempt_at: str | None
     secret: str
+
+
+class WebhookOptions(TypedDict, total=False):
+    name: str | None
+    format: WebhookFormat | None
+    query: str | None
+    backfill: bool | None
+    once_per_story: bool | None
+    content: bool | None
+    headers: dict[str, str] | None
+    routing_key: str | None
+    active: bool | None
+
+
+class WebhookFields(TypedDict, total=False):
+    url: str
+    name: str | None
+    format: WebhookFormat | None
+    types: list[EventType | Literal["*"]] | None
+    tags: list[str] | None
+    query: str | None
+    backfill: bool | None
+    once_per_story: bool | None
+    content: bool | None
+    headers: dict[str, str] | None
+    routing_key: str | None
+    active: bool | None
+
+
+class WebhookTest(TypedDict):
+    ok: bool
+    http_status: int | None
+    detail: str

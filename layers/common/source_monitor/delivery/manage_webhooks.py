@@ -1,11 +1,15 @@
-"""Adds, finds and rewinds webhooks, and says how far behind each is."""
+"""Adds, edits, finds and rewinds webhooks, and says how far behind each is."""
 
 import base64
 import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from source_monitor.core.context import Context
 from source_monitor.delivery.read_events import oldest_kept
 from source_monitor.delivery.rules.batches import SECRET_PREFIX
+from source_monitor.delivery.rules.webhook_edits import Changes, changed_receiver, edited_webhook
 from source_monitor.domain.events import EventFilter
 from source_monitor.domain.refusals import ConflictError, CursorExpiredError, InvalidInputError, NotFoundError
 from source_monitor.domain.subscriptions import Channel, Delivery, Receiver, Subscription
@@ -13,16 +17,33 @@ from source_monitor.domain.times import Instant, instant_of, sortable
 
 # Each webhook takes a thread in the notify function, so their number is limited.
 MAX_WEBHOOKS = 50
+_NO_SUCH_WEBHOOK = "There is no webhook with this id"
 
 
-def add_webhook(context: Context, url: str, wanted: EventFilter) -> Subscription:
+def add_webhook(context: Context, url: str, wanted: EventFilter, changes: Changes | None = None) -> Subscription:
+    """`changes` holds any further fields, as the API names them."""
+    now, secret = context.now(), SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+    receiver = changed_receiver(Receiver(Channel.WEBHOOK, now, wanted, url, secret), changes or {})
+    webhook = Subscription(secrets.token_hex(8), receiver, Delivery(sortable(now)))
+    _require_free_name(context, webhook)
     if len(webhooks(context)) >= MAX_WEBHOOKS:
         raise ConflictError(f"A stack can have {MAX_WEBHOOKS} webhooks at most; delete one, or use EventBridge")
-    now, secret = context.now(), SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
-    receiver = Receiver(Channel.WEBHOOK, now, wanted, url, secret)
-    webhook = Subscription(secrets.token_hex(8), receiver, Delivery(sortable(now)))
     context.subscriptions.ensure(webhook)
+    _undo_if_name_was_taken(context, webhook, lambda: context.subscriptions.delete(webhook.id))
     return webhook
+
+
+def edit_webhook(context: Context, webhook: Subscription, changes: Changes) -> Subscription:
+    now = context.now()
+    _require_free_name(context, edited_webhook(webhook, changes, now))
+    edited = context.subscriptions.edit(webhook.id, lambda current: edited_webhook(current, changes, now))
+    if edited is None:
+        raise NotFoundError(_NO_SUCH_WEBHOOK)
+    _undo_if_name_was_taken(
+        context, edited, lambda: context.subscriptions.edit(webhook.id, partial(replace, receiver=webhook.receiver))
+    )
+    context.queues.nudge_subscriptions(0)
+    return edited
 
 
 def webhooks(context: Context) -> list[Subscription]:
@@ -32,7 +53,7 @@ def webhooks(context: Context) -> list[Subscription]:
 def existing_webhook(context: Context, webhook_id: str) -> Subscription:
     webhook = context.subscriptions.get(webhook_id)
     if webhook is None or webhook.receiver.channel is not Channel.WEBHOOK:
-        raise NotFoundError("There is no webhook with this id")
+        raise NotFoundError(_NO_SUCH_WEBHOOK)
     return webhook
 
 
@@ -44,7 +65,8 @@ def replay_webhook(context: Context, webhook: Subscription, since: Instant) -> S
         raise CursorExpiredError(f"since is older than the {days:g} days for which events are kept")
     # The cursor never moves forward here, since that would skip events which the receiver has not had.
     cursor = min(sortable(since), webhook.delivery.cursor)
-    delivery = Delivery(cursor, last_delivered_at=webhook.delivery.last_delivered_at)
+    # A back-off ends, but the failures stand until the receiver has accepted something.
+    delivery = replace(webhook.delivery, cursor=cursor, batch=None, not_before=context.now())
     context.subscriptions.rewind(webhook.id, delivery)
     context.queues.nudge_subscriptions(0)
     return Subscription(webhook.id, webhook.receiver, delivery)
@@ -59,5 +81,21 @@ def lag_seconds(context: Context, subscription: Subscription) -> float:
 
 def first_unread(context: Context, subscription: Subscription) -> str | None:
     settled = context.events.settled_position()
-    unread = context.events.between(subscription.delivery.cursor, settled, subscription.receiver.filter, 1)
+    unread = context.events.between(subscription.delivery.cursor, settled, subscription.receiver.wanted, 1)
     return next((each.position for each in unread), None)
+
+
+def _require_free_name(context: Context, webhook: Subscription) -> None:
+    if name := webhook.receiver.name:
+        for other in webhooks(context):
+            if other.receiver.name == name and other.id != webhook.id:
+                raise ConflictError(f"name already belongs to webhook {other.id}")
+
+
+def _undo_if_name_was_taken(context: Context, stored: Subscription, undo: Callable[[], object]) -> None:
+    """Two requests can find one name free at once. The later to write it then sees the other here."""
+    try:
+        _require_free_name(context, stored)
+    except ConflictError:
+        undo()
+        raise

@@ -1,4 +1,4 @@
-"""Tells people, in one digest, which sources were auto-paused and which recovered."""
+"""Tells people, in one digest, of outages, and of sources that were auto-paused or have recovered."""
 
 import logging
 from dataclasses import replace
@@ -23,7 +23,7 @@ def send_alert(context: Context, subscription: Subscription, lease: Lease) -> No
     def save(delivery: Delivery) -> bool:
         return context.subscriptions.advance(subscription.id, lease, delivery)
 
-    now, delivery, wanted = context.now(), subscription.delivery, subscription.receiver.filter
+    now, delivery, wanted = context.now(), subscription.delivery, subscription.receiver.wanted
     if delivery.not_before > now:
         return
     settled = context.events.settled_position()

@@ -7,7 +7,7 @@ from source_monitor.core.time_left import TimeLeft
 from source_monitor.delivery.deliver_events import deliver_events
 from source_monitor.delivery.manage_webhooks import MAX_WEBHOOKS, first_unread, lag_seconds
 from source_monitor.delivery.send_alert import send_alert
-from source_monitor.domain.events import EventFilter, EventType
+from source_monitor.domain.events import EventFilter
 from source_monitor.domain.subscriptions import Channel, Delivery, Receiver, Subscription
 from source_monitor.domain.times import DAY, HOUR, instant_of, sortable
 
@@ -15,7 +15,6 @@ _ROUND_SECONDS = 1.0
 _SECONDS_FOR_A_ROUND = 75
 # A new stack may log events before its bus and alerts subscriptions exist, so they start this far back.
 _BUILT_IN_LOOK_BACK_SECONDS = HOUR
-_ALERT_EVENTS = EventFilter((EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED))
 
 
 def serve_subscriptions(context: Context, time_left: TimeLeft) -> float | None:
@@ -41,7 +40,7 @@ def serve_subscriptions(context: Context, time_left: TimeLeft) -> float | None:
 
 def _serve(context: Context, subscription: Subscription, time_left: TimeLeft) -> None:
     now, delivery, lease = context.now(), subscription.delivery, context.new_lease()
-    if delivery.not_before > now:
+    if delivery.not_before > now or not subscription.is_active:
         return
     # A lease costs two writes, so an idle subscription takes one only to move its cursor on once a day.
     if not (delivery.batch or instant_of(delivery.cursor) < now - DAY or first_unread(context, subscription)):
@@ -62,7 +61,7 @@ def _sync_built_in_subscriptions(context: Context, stored: list[Subscription]) -
     by_id = {each.id: each for each in stored}
     for channel, target, wanted in (
         (Channel.EVENTBRIDGE, resources.event_bus_name, EventFilter()),
-        (Channel.ALERTS, resources.alert_topic_arn, _ALERT_EVENTS),
+        (Channel.ALERTS, resources.alert_topic_arn, EventFilter()),
     ):
         if target and channel not in by_id:
             delivery = Delivery(sortable(now - _BUILT_IN_LOOK_BACK_SECONDS))
@@ -77,4 +76,4 @@ def _sync_built_in_subscriptions(context: Context, stored: list[Subscription]) -
 def _reported_lag(context: Context, subscription: Subscription) -> float:
     # Alerts are gathered into digests on purpose, so their wait counts as lag only after a failure.
     waits_by_design = subscription.receiver.channel is Channel.ALERTS and not subscription.delivery.failures
-    return 0 if waits_by_design else lag_seconds(context, subscription)
+    return 0 if waits_by_design or not subscription.receiver.active else lag_seconds(context, subscription)

@@ -1,9 +1,9 @@
 """A receiver of events, and how far it has got."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from source_monitor.domain.events import EventFilter
+from source_monitor.domain.events import EventFilter, EventType
 from source_monitor.domain.times import Instant
 
 
@@ -13,6 +13,23 @@ class Channel(StrEnum):
     ALERTS = "alerts"
 
 
+class WebhookFormat(StrEnum):
+    EVENTS = "events"
+    SLACK = "slack"
+    DISCORD = "discord"
+    PAGERDUTY = "pagerduty"
+
+    @property
+    def is_chat(self) -> bool:
+        return self in (WebhookFormat.SLACK, WebhookFormat.DISCORD)
+
+
+_OUTAGES = (EventType.OUTAGE_STARTED, EventType.OUTAGE_ENDED)
+_CHAT_TYPES = (EventType.ITEM_CREATED, EventType.SOURCE_DOWN, EventType.SOURCE_UP, *_OUTAGES)
+_PAGER_TYPES = (EventType.SOURCE_DOWN, EventType.SOURCE_UP, EventType.SOURCE_DELETED, *_OUTAGES)
+_ALERT_TYPES = (EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED, *_OUTAGES)
+
+
 @dataclass(frozen=True)
 class Receiver:
     channel: Channel
@@ -20,6 +37,30 @@ class Receiver:
     filter: EventFilter = field(default_factory=EventFilter)
     url: str = field(default="", repr=False)
     secret: str = field(default="", repr=False)
+    name: str | None = None
+    format: WebhookFormat = WebhookFormat.EVENTS
+    query: str | None = None
+    # None leaves it to the format.
+    backfill: bool | None = None
+    once_per_story: bool = False
+    content: bool = False
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    routing_key: str | None = field(default=None, repr=False)
+    active: bool = True
+
+    @property
+    def wanted(self) -> EventFilter:
+        """The stored filter, with the types that this kind of receiver gets when it names none."""
+        # The alerts' row may come from a release that told of fewer types.
+        if self.channel is Channel.ALERTS:
+            return EventFilter(_ALERT_TYPES)
+        if self.filter.types or self.format is WebhookFormat.EVENTS:
+            return self.filter
+        return replace(self.filter, types=_CHAT_TYPES if self.format.is_chat else _PAGER_TYPES)
+
+    @property
+    def wants_backfill(self) -> bool:
+        return self.format is WebhookFormat.EVENTS if self.backfill is None else self.backfill
 
 
 @dataclass(frozen=True)
@@ -40,6 +81,8 @@ class Delivery:
     last_error: str | None = None
     last_error_at: Instant | None = None
     last_delivered_at: Instant | None = None
+    # The service said that the webhook no longer exists, so nothing is sent until a person turns it on again.
+    gone: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +90,19 @@ class Subscription:
     id: str
     receiver: Receiver
     delivery: Delivery
+
+    @property
+    def is_active(self) -> bool:
+        return self.receiver.active and not self.delivery.gone
+
+
+@dataclass(frozen=True)
+class Telling:
+    """The item that first brought one story key through a webhook's filters."""
+
+    source_id: str
+    position: str
+    listed_at: Instant
 
 
 class DeliveryError(Exception):

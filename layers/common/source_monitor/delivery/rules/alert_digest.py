@@ -1,8 +1,9 @@
-"""The e-mail about pauses and recoveries: when it is worth sending, and what it says."""
+"""The e-mail about outages, pauses and recoveries: when it is worth sending, and what it says."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
+from source_monitor.delivery.rules.notices import counted, notice_of
 from source_monitor.domain.events import Event, EventType, LoggedEvent
 from source_monitor.domain.text import clip
 from source_monitor.domain.times import HOUR, MINUTE, Instant, instant_of
@@ -27,9 +28,12 @@ def send_at(news: Sequence[LoggedEvent]) -> Instant:
     first = instant_of(news[0].position)
     times_by_domain = defaultdict(list)
     for each in news:
-        times_by_domain[each.event.data["domain"]].append(instant_of(each.position))
+        if each.event.source_id:
+            times_by_domain[each.event.data["domain"]].append(instant_of(each.position))
     spreading = [times[-1] for times in times_by_domain.values() if len(times) >= _SPREADING_OUTAGE_SOURCES]
-    return min(max([first, *spreading]) + _GATHER_SECONDS, first + _SPREADING_OUTAGE_WAIT_SECONDS)
+    # An outage's own event already speaks for all its sources, so nothing is gained by waiting for more.
+    outages = [instant_of(each.position) + _GATHER_SECONDS for each in news if not each.event.source_id]
+    return min(max([first, *spreading]) + _GATHER_SECONDS, first + _SPREADING_OUTAGE_WAIT_SECONDS, *outages)
 
 
 def compose(events: Sequence[Event], stack_name: str) -> tuple[str, str]:
@@ -37,9 +41,31 @@ def compose(events: Sequence[Event], stack_name: str) -> tuple[str, str]:
     distinct = {event.id: event for event in events}.values()
     paused = [event for event in distinct if event.type is EventType.SOURCE_AUTO_PAUSED]
     recovered = [event for event in distinct if event.type is EventType.SOURCE_RECOVERED]
-    subject = f"Source Monitor: {len(paused)} auto-paused, {len(recovered)} recovered"
-    lines = [f"Stack: {stack_name}", *_section_lines("AUTO-PAUSED", paused), *_section_lines("RECOVERED", recovered)]
-    return subject, "\n".join(lines)
+    started = [event for event in distinct if event.type is EventType.OUTAGE_STARTED]
+    ended = [event for event in distinct if event.type is EventType.OUTAGE_ENDED]
+    counts = [
+        f"{counted(len(each), 'outage')} {verb}" for each, verb in ((started, "started"), (ended, "ended")) if each
+    ]
+    if paused or recovered:
+        counts.append(f"{len(paused)} auto-paused, {len(recovered)} recovered")
+    lines = [
+        f"Stack: {stack_name}",
+        *_outage_lines("OUTAGES STARTED", started),
+        *_outage_lines("OUTAGES ENDED", ended),
+        *_section_lines("AUTO-PAUSED", paused),
+        *_section_lines("RECOVERED", recovered),
+    ]
+    # SNS takes a subject of under 100 characters.
+    return f"Source Monitor: {', '.join(counts)}"[:99], "\n".join(lines)
+
+
+def _outage_lines(title: str, events: list[Event]) -> list[str]:
+    lines = ["", f"{title} ({len(events)})"] if events else []
+    for notice in map(notice_of, events[:_GROUPS_LISTED]):
+        lines += ["", notice.title, *(f"  {line}" for line in (notice.aside, *notice.details) if line)]
+    if rest := events[_GROUPS_LISTED:]:
+        lines += ["", f"And {len(rest)} more."]
+    return lines
 
 
 def _section_lines(title: str, events: list[Event]) -> list[str]:
@@ -57,7 +83,7 @@ def _section_lines(title: str, events: list[Event]) -> list[str]:
 
 def _group_lines(domain: str, cause: str | None, events: list[Event]) -> list[str]:
     since = min(event.data["failing_since"] for event in events)
-    sources = f"{len(events)} source{'s' * (len(events) != 1)}"
+    sources = counted(len(events), "source")
     lines = [f"{domain}: {sources}, {cause or 'reset by hand'}, failing since {since}"]
     if events[0].type is EventType.SOURCE_AUTO_PAUSED:
         error = events[0].data["error"]

@@ -4,12 +4,12 @@ import base64
 import hmac
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from source_monitor.core.rules.backoff import doubled_wait
 from source_monitor.domain.events import Event, EventFilter, LoggedEvent
 from source_monitor.domain.fleet import ROWS_PER_REQUEST
-from source_monitor.domain.subscriptions import Delivery
+from source_monitor.domain.subscriptions import Delivery, WebhookFormat
 from source_monitor.domain.text import clip
 from source_monitor.domain.times import HOUR, MINUTE, Instant, after
 
@@ -20,6 +20,26 @@ SECRET_PREFIX = "whsec_"
 QUICK_RETRY_SECONDS = (5.0, 15.0)
 
 
+@dataclass(frozen=True)
+class Pace:
+    """How much of the log is read for one request, and the pause between two requests."""
+
+    events_read: int
+    bytes_read: int
+    seconds_between: float
+
+
+# Slack allows a message a second. A chat reads far ahead, so that a flood becomes few digests.
+_CHAT_PACE = Pace(1000, 3_000_000, 1.0)
+PACES = {
+    WebhookFormat.EVENTS: Pace(BATCH_EVENTS, BATCH_BYTES, 0),
+    WebhookFormat.SLACK: _CHAT_PACE,
+    WebhookFormat.DISCORD: _CHAT_PACE,
+    # PagerDuty takes one event a call, and about 120 calls a minute.
+    WebhookFormat.PAGERDUTY: Pace(20, BATCH_BYTES, 0.5),
+}
+
+
 def take_wanted_events(
     logged: Iterable[LoggedEvent], wanted: EventFilter, start: str, end: str, limit: int, max_bytes: int
 ) -> tuple[list[LoggedEvent], str]:
@@ -28,13 +48,17 @@ def take_wanted_events(
     position, size = start, 0
     for looked_at, each in enumerate(logged):
         passes = wanted.passes(each.event)
-        size += len(_encoded(each.event)) + 1 if passes else 0
+        size += bytes_in_batch(each.event) if passes else 0
         if len(found) == limit or looked_at == ROWS_PER_REQUEST or (found and size > max_bytes):
             return found, position
         position = each.position
         if passes:
             found.append(each)
     return found, max(start, end)
+
+
+def bytes_in_batch(event: Event) -> int:
+    return len(_encoded(event)) + 1
 
 
 def webhook_body(events: Sequence[Event]) -> bytes:

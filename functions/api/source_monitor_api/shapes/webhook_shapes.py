@@ -1,0 +1,112 @@
+"""A webhook as it is written and shown."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, StrictBool
+
+from source_monitor.domain.events import EventType, time_field
+from source_monitor.domain.subscriptions import Subscription, WebhookFormat
+from source_monitor.domain.times import rfc3339
+from source_monitor.domain.urls import MASK, masked
+from source_monitor_api.shapes.common import Input, Time
+
+
+class WebhookChanges(Input):
+    """Only the fields that are sent change, and null puts one back to its default."""
+
+    url: str = Field(default="", examples=["https://example.com/hook"])
+    name: Annotated[str, Field(max_length=200)] | None = Field(default=None, description="Unique.")
+    format: WebhookFormat | None = Field(default=None, description="events by default.")
+    types: list[EventType | Literal["*"]] | None = Field(
+        default=None, description="* means all, and none means the format's usual ones."
+    )
+    tags: list[str] | None = Field(default=None, description="Only sources with one of these. None means all.")
+    query: str | None = Field(default=None, description="Only items that match. Other events always pass.")
+    backfill: StrictBool | None = Field(
+        default=None, description="Whether old items are sent too. By default only with the format events."
+    )
+    once_per_story: StrictBool | None = Field(default=None, description="Only the first new item of each story.")
+    content: StrictBool | None = Field(default=None, description="Whole items. Only for the format events.")
+    headers: dict[str, str] | None = Field(default=None, description=f"Sent with each delivery. {MASK} keeps a value.")
+    routing_key: Annotated[str, Field(max_length=255)] | None = Field(
+        default=None, description=f"PagerDuty's integration key. {MASK} keeps it."
+    )
+    active: StrictBool | None = Field(default=None, description="False stops deliveries and keeps the cursor.")
+
+
+class NewWebhook(WebhookChanges):
+    url: str = Field(examples=["https://example.com/hook"])
+
+
+class WebhookView(BaseModel):
+    id: str
+    url: str = Field(description="The read-only token sees only the scheme and host.")
+    name: str | None
+    format: WebhookFormat
+    types: list[EventType | Literal["*"]]
+    effective_types: list[EventType] = Field(description="What `types` and the format come to.")
+    tags: list[str]
+    query: str | None
+    backfill: bool
+    once_per_story: bool
+    content: bool
+    headers: dict[str, str] = Field(description="The values are masked.")
+    routing_key: str | None = Field(description="Masked.")
+    active: bool
+    gone: bool = Field(description="It was turned off because the service said that it no longer exists.")
+    created_at: Time
+    lag_seconds: float = Field(description="The age of the oldest event that it has yet to accept.")
+    consecutive_failures: int
+    last_error: str | None
+    last_error_at: Time | None
+    last_delivered_at: Time | None
+    next_attempt_at: Time | None
+
+
+class CreatedWebhook(WebhookView):
+    secret: str = Field(description="Shown this once.")
+
+
+class WebhookList(BaseModel):
+    data: list[WebhookView]
+    next_cursor: str | None
+
+
+class WebhookTest(BaseModel):
+    ok: bool
+    http_status: int | None = Field(description="Null if there was no answer.")
+    detail: str
+
+
+def webhook_view(webhook: Subscription, lag_seconds: float, *, read_only: bool) -> WebhookView:
+    receiver, delivery = webhook.receiver, webhook.delivery
+    return WebhookView(
+        id=webhook.id,
+        url=_scheme_and_host(receiver.url) if read_only else masked(receiver.url),
+        name=receiver.name,
+        format=receiver.format,
+        types=["*"] if receiver.filter.all_types else list(receiver.filter.types),
+        effective_types=list(receiver.wanted.wanted_types),
+        tags=list(receiver.filter.tags),
+        query=receiver.query,
+        backfill=receiver.wants_backfill,
+        once_per_story=receiver.once_per_story,
+        content=receiver.content,
+        headers=dict.fromkeys(receiver.headers, MASK),
+        routing_key=receiver.routing_key and MASK,
+        active=webhook.is_active,
+        gone=delivery.gone,
+        created_at=rfc3339(receiver.created_at),
+        lag_seconds=lag_seconds,
+        consecutive_failures=delivery.failures,
+        last_error=delivery.last_error,
+        last_error_at=time_field(delivery.last_error_at),
+        last_delivered_at=time_field(delivery.last_delivered_at),
+        next_attempt_at=time_field(delivery.not_before if delivery.failures and webhook.is_active else None),
+    )
+
+
+def _scheme_and_host(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"

@@ -1,0 +1,73 @@
+"""Applies the filters of a webhook that go beyond types and tags: backfill, its query, and once per story."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from source_monitor.core.context import Context
+from source_monitor.core.time_left import TimeLeft
+from source_monitor.delivery.rules.stories import sort_out_repeats
+from source_monitor.domain.events import Event, EventType, LoggedEvent
+from source_monitor.domain.item import Item
+from source_monitor.domain.subscriptions import Subscription, Telling
+from source_monitor.search.item_stories import stored_story_keys
+from source_monitor.search.item_text import item_text
+from source_monitor.search.rules.matching import matches
+from source_monitor.search.rules.query import parse_query
+from source_monitor.search.rules.story_keys import STORY_SECONDS, listed_at
+
+# Matching very large items is slow, and must leave the invocation time to send what has passed.
+_SECONDS_TO_LEAVE = 90
+
+
+def filter_events(
+    context: Context, subscription: Subscription, logged: Sequence[LoggedEvent], cursor: str, time_left: TimeLeft
+) -> tuple[list[LoggedEvent], str]:
+    """Returns the events that pass, and the position up to which all were judged."""
+    receiver = subscription.receiver
+    wanted = [each for each in logged if receiver.wants_backfill or not each.event.data.get("backfill")]
+    if not (receiver.query or receiver.once_per_story):
+        return wanted, cursor
+    items = stored_items(context, (each.event for each in wanted))
+    if receiver.query:
+        query, matching = parse_query(receiver.query), []
+        for each in wanted:
+            item = items.get(each.event.id)
+            if not each.event.type.is_about_an_item or (
+                item and matches(query, item_text(context, context.items.whole(item)))
+            ):
+                matching.append(each)
+            if not time_left.allows(_SECONDS_TO_LEAVE):
+                cursor = each.position
+                break
+        wanted = matching
+    return _first_of_each_story(context, subscription.id, wanted, items) if receiver.once_per_story else wanted, cursor
+
+
+def stored_items(context: Context, events: Iterable[Event]) -> dict[str, Item]:
+    """The item of each event, by the event's id, unless it has been pruned. A large item comes as its preview."""
+    by_source = defaultdict(list)
+    for event in events:
+        if event.source_id and event.type.is_about_an_item:
+            by_source[event.source_id].append(event)
+    found: dict[str, Item] = {}
+    for source_id, of_source in by_source.items():
+        item_ids = {event.id: event.data["item"]["id"] for event in of_source}
+        items = {item.id: item for item in context.items.several(source_id, list(item_ids.values()))}
+        found |= {event_id: items[item_id] for event_id, item_id in item_ids.items() if item_id in items}
+    return found
+
+
+def _first_of_each_story(
+    context: Context, webhook_id: str, logged: list[LoggedEvent], items: dict[str, Item]
+) -> list[LoggedEvent]:
+    new = [each for each in logged if each.event.type is EventType.ITEM_CREATED and each.event.id in items]
+    new_items = [items[each.event.id] for each in new]
+    tellings = [
+        Telling(item.source_id, each.position, listed_at(item)) for each, item in zip(new, new_items, strict=True)
+    ]
+    keys, now = stored_story_keys(context, new_items), context.now()
+    stored = context.subscriptions.tellings(webhook_id, (key for each in keys for key in each), now)
+    repeats, to_store = sort_out_repeats(zip(tellings, keys, strict=True), stored)
+    # Stored before anything is sent. After a crash the items are judged again, and none gives way to its own keys.
+    context.subscriptions.save_tellings(webhook_id, to_store, now + STORY_SECONDS)
+    return [each for each in logged if each.position not in repeats]

@@ -1,0 +1,121 @@
+"""Puts each type of event into words for people. The words are plain text, and hold none of the source's secrets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from source_monitor.domain.events import Event, EventType, Json
+from source_monitor.domain.masking import SourceSecrets
+from source_monitor.domain.text import clip
+from source_monitor.domain.urls import is_usable, with_userinfo_of, without_queries, without_secrets
+
+_LINE_BYTES = 300
+_LONGEST_LINK = 1000
+_NO_SECRETS = SourceSecrets()
+# Control characters, and those that reverse the direction of the text around them.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ITEM_LABELS = {EventType.ITEM_UPDATED: "Updated: ", EventType.ITEM_SCRAPED: "Scraped: "}
+_UP_REASONS = {"success": "is up again", "reset": "was reset, and no longer counts as down"}
+_WARNINGS = {
+    "emptied": "It had entries, and now has none.",
+    "stale": "It has been silent for far longer than usual.",
+    "gap": "Two polls in a row shared no entry, so items were probably missed.",
+    "undecodable_text": "Its encoding does not fit its bytes.",
+    "bad_validators": "It answered 304 although it had changed.",
+    "duplicate": "It has moved to the URL of another source.",
+    "replaced": "Its title, its entries and the domain of its links all changed at once.",
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A digest shows the title and the aside, on one line. A message of its own adds the details."""
+
+    type: EventType
+    title: str
+    aside: str = ""
+    details: tuple[str, ...] = ()
+    # Where the title leads.
+    url: str | None = None
+
+
+def notice_of(event: Event, secrets: SourceSecrets = _NO_SECRETS) -> Notice:
+    def line(text: str | None) -> str:
+        # Secrets are hidden before the cut, which could leave half of one.
+        return clip(" ".join(_UNSEEN.sub(" ", secrets.mask_content(text or "")).split()), _LINE_BYTES)
+
+    data = event.data
+    if event.type.is_about_an_item:
+        item = data["item"]
+        summary, links = line(item["summary"]), (item["url"], *(each["url"] for each in item["enclosures"]))
+        title = line(item["title"]) or summary or "Untitled"
+        url = next(filter(None, (_shareable(link, secrets) for link in links)), None)
+        details = (summary,) if summary not in ("", title) else ()
+        return Notice(event.type, _ITEM_LABELS.get(event.type, "") + title, line(data["source_name"]), details, url)
+    if event.source_id is None:
+        title, aside, *rest = _outage_words(event.type, data["outage"])
+    else:
+        name = clip(line(data["source_name"]), _LINE_BYTES // 2)
+        what, aside, *rest = _source_words(event.type, data)
+        title = f"{name} {what}"
+        # A failure's message may quote the server's answer, where even a short secret is masked.
+        aside = secrets.mask_response(aside) if data.get("error") else aside
+    return Notice(event.type, title, line(aside), tuple(filter(None, map(line, rest))))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _source_words(kind: EventType, data: Json) -> Sequence[str]:
+    since = f"Failing since {_when(data['failing_since'])}." if data.get("failing_since") else ""
+    match kind:
+        case EventType.SOURCE_DOWN:
+            return "is down", _cause(data), since, _advice(data)
+        case EventType.SOURCE_AUTO_PAUSED:
+            return f"is paused until {_when(data['auto_paused_until'])}", _cause(data), since, _advice(data)
+        case EventType.SOURCE_UP:
+            return _UP_REASONS.get(data["reason"], "was deactivated while it was down"), ""
+        case EventType.SOURCE_RECOVERED:
+            return "has recovered", f"It had been failing since {_when(data['failing_since'])}."
+        case EventType.SOURCE_MOVED:
+            return "has moved", f"It is now at {without_secrets(data['feed_url'])}"
+        case EventType.SOURCE_WARNING:
+            return f"has the warning {data['warning']}", _WARNINGS.get(data["warning"], "")
+    return "was added" if kind is EventType.SOURCE_CREATED else "was deleted", ""
+
+
+def _outage_words(kind: EventType, outage: Json) -> Sequence[str]:
+    what = outage["domain"] or "Source Monitor's own network"
+    failed = f"{counted(outage['sources'], 'source')} failed"
+    if kind is EventType.OUTAGE_STARTED:
+        return f"Outage of {what}", _cause(outage), f"{failed}, since {_when(outage['started_at'])}.", _advice(outage)
+    # One that lasts a day is ended although nothing has answered, so this does not say that it works again.
+    return (
+        f"The outage of {what} has ended",
+        f"{failed}, from {_when(outage['started_at'])} to {_when(outage['ended_at'])}.",
+    )
+
+
+def _cause(data: Json) -> str:
+    return without_queries(data["error"]["message"]) if data.get("error") else ""
+
+
+def _advice(data: Json) -> str:
+    return str(data["error"]["advice"]) if data.get("error") else ""
+
+
+def _when(time: str) -> str:
+    return f"{time[:10]} {time[11:16]} UTC"
+
+
+def _shareable(url: str | None, secrets: SourceSecrets) -> str | None:
+    """A private feed often repeats its token in its links. Such a parameter is dropped, or else the whole link."""
+    if not url or not is_usable(url):
+        return None
+    parts = urlsplit(with_userinfo_of(url, ""))
+    link = parts._replace(
+        query="&".join(pair for pair in parts.query.split("&") if secrets.mask_content(pair) == pair)
+    ).geturl()
+    return link if secrets.mask_content(link) == link and len(link) <= _LONGEST_LINK else None
