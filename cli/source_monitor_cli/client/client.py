@@ -38,10 +38,24 @@ class Client:
     def status(self) -> Status:
         return cast(Status, self._api.json("GET", "/v1/status"))
 
-    def check(self, url: str, *, custom_headers: dict[str, str] | None = None, proxy: str | None = None) -> Check:
+    def check(
+        self,
+        url: str,
+        *,
+        custom_headers: dict[str, str] | None = None,
+        proxy: str | None = None,
+        encoding: str | None = None,
+        timeout_seconds: int | None = None,
+    ) -> Check:
         """What a URL is and why it fails, as seen from the stack. Stores nothing."""
         body = {"url": url, "custom_headers": custom_headers, "proxy": proxy}
-        return cast(Check, self._api.json("POST", "/v1/checks", body=body))
+        given = {"encoding": encoding, "timeout_seconds": timeout_seconds}
+        return cast(
+            Check,
+            self._api.json(
+                "POST", "/v1/checks", body=body | {key: value for key, value in given.items() if value is not None}
+            ),
+        )
 
     def export(self) -> bytes:
         """Every source, as one OPML document."""

@@ -5,12 +5,16 @@ from typing import Annotated, cast
 
 import typer
 
+from source_monitor.domain.encodings import valid_encoding
+from source_monitor.domain.source_config import TIMEOUT_SECONDS_BOUNDS
 from source_monitor_cli.client import Check, Client
 from source_monitor_cli.commands import typed
 from source_monitor_cli.commands.options import Headers, Json, Proxy
 from source_monitor_cli.exits import CommandError, ExitCode
 from source_monitor_cli.output.lines import say_json
 from source_monitor_cli.views.check import say_check
+
+_SHORTEST, _LONGEST = TIMEOUT_SECONDS_BOUNDS
 
 
 def check(
@@ -21,13 +25,20 @@ def check(
         bool, typer.Option("--remote", help="Ask from the stack, whose address a site may treat otherwise.")
     ] = False,
     as_json: Json = False,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Decode the feed as this.")] = None,
+    timeout: Annotated[
+        int | None, typer.Option(metavar="SECONDS", min=_SHORTEST, max=_LONGEST, help="Wait this long for the server.")
+    ] = None,
 ) -> None:
     """Say what a URL is and why it fails.
 
     Needs no server and stores nothing. Exits with 1 unless the URL is a working feed.
     """
     url, headers = typed.address(url), typed.headers(header)
-    found = Client().check(url, custom_headers=headers, proxy=proxy) if remote else _from_here(url, headers, proxy)
+    if remote:
+        found = Client().check(url, custom_headers=headers, proxy=proxy, encoding=encoding, timeout_seconds=timeout)
+    else:
+        found = _from_here(url, headers, proxy, encoding, timeout)
     if as_json:
         say_json(found)
     else:
@@ -36,7 +47,9 @@ def check(
         raise typer.Exit(ExitCode.FAILED)
 
 
-def _from_here(url: str, headers: dict[str, str] | None, proxy: str | None) -> Check:
+def _from_here(
+    url: str, headers: dict[str, str] | None, proxy: str | None, encoding: str | None, timeout: int | None
+) -> Check:
     # Imported late: no other command needs the web client, the parser or the settings.
     from source_monitor.adapters.web.client import WebClient
     from source_monitor.domain.refusals import InvalidInputError
@@ -48,7 +61,12 @@ def _from_here(url: str, headers: dict[str, str] | None, proxy: str | None) -> C
 
     try:
         settings = load_settings(os.environ)
-        config = SourceConfig(usable_url(url, "The URL"), custom_headers=valid_headers(headers or {}))
+        config = SourceConfig(
+            usable_url(url, "The URL"),
+            custom_headers=valid_headers(headers or {}),
+            encoding=valid_encoding(encoding) if encoding else None,
+            timeout_seconds=timeout,
+        )
     except SettingsError as error:
         raise CommandError(str(error)) from None
     except InvalidInputError as error:

@@ -22,7 +22,7 @@ _WARNINGS: dict[FeedWarning, str] = {
     "emptied": "it had entries and now has none",
     "stale": "it has been silent far longer than usual",
     "gap": "entries were probably missed between two polls",
-    "undecodable_text": "its bytes do not fit its encoding",
+    "undecodable_text": "its bytes do not fit its encoding; `edit --encoding` names the right one",
     "bad_validators": "it answers 304 although it has changed",
     "duplicate": "it has moved to another source's URL",
 }
@@ -76,6 +76,8 @@ def say_source(source: Source, rhythm: Rhythm | None = None) -> None:
         ("External id", source["external_id"]),
         ("Headers", listed(*source["custom_headers"])),
         ("Proxy", source["proxy"]),
+        ("Timeout", counted(seconds, "second") if (seconds := source["timeout_seconds"]) else None),
+        ("Encoding", source["encoding"]),
         (
             "New items",
             listed(

@@ -3,7 +3,9 @@ import random
 import tracemalloc
 import zlib
 
+import brotli
 import pytest
+from backports import zstd
 
 from source_monitor.domain.web import Request
 from tests.support.site import Reply
@@ -11,6 +13,7 @@ from tests.support.site import Reply
 TEXT = random.Random(1).randbytes(150_000).hex().encode()
 PACKED = gzip.compress(TEXT, mtime=0)
 GZIP = {"Content-Encoding": "gzip"}
+BROTLI, ZSTD = {"Content-Encoding": "br"}, {"Content-Encoding": "zstd"}
 CHUNKED = {"Transfer-Encoding": "chunked"}
 
 
@@ -30,6 +33,10 @@ WHOLE = {
     "gzip in name only": Reply(TEXT, headers=GZIP),
     "deflate": Reply(zlib.compress(TEXT), headers={"Content-Encoding": "deflate"}),
     "bare deflate": Reply(zlib.compress(TEXT, wbits=-15), headers={"Content-Encoding": "deflate"}),
+    "brotli": Reply(brotli.compress(TEXT, quality=1), headers=BROTLI),
+    "zstd": Reply(zstd.compress(TEXT), headers=ZSTD),
+    "zstd in two frames": Reply(zstd.compress(TEXT[:9]) + zstd.compress(TEXT[9:]), headers=ZSTD),
+    "gzip in brotli": Reply(brotli.compress(PACKED, quality=1), headers={"Content-Encoding": "gzip, br"}),
     "no such encoding": Reply(TEXT, headers={"Content-Encoding": "utf-8"}),
 }
 CUT_SHORT = {
@@ -37,6 +44,8 @@ CUT_SHORT = {
     "between chunks": Reply(chunks(TEXT[:100_000]), headers=CHUNKED),
     "inside a chunk": Reply([chunks(TEXT)[0][:100_100]], headers=CHUNKED),
     "gzip": Reply(PACKED[:100_000], headers=GZIP),
+    "brotli": Reply(brotli.compress(TEXT, quality=1)[:-9], headers=BROTLI),
+    "zstd": Reply(zstd.compress(TEXT)[:-9], headers=ZSTD),
     "gzip without its checksum": Reply(PACKED[:-8], headers=GZIP),
 }
 
@@ -78,14 +87,23 @@ def test_a_304_may_describe_a_body_that_it_does_not_have(site, fetch):
 
 
 @pytest.mark.parametrize(
-    ("body", "encoding"), [(PACKED[:10] + b"\xff" * 9, "gzip"), (b"abc", "br"), (b"abc", "gzip,gzip,gzip")]
+    ("body", "encoding"),
+    [(PACKED[:10] + b"\xff" * 9, "gzip"), (b"<rss></rss>", "br"), (b"<rss></rss>", "zstd"), (b"abc", "gzip,gzip,gzip")],
 )
 def test_a_body_that_cannot_be_inflated_is_named(site, failure, body, encoding):
     assert failure(site(Reply(body, headers={"Content-Encoding": encoding})).feed_url).cause == "bad_response"
 
 
-def test_a_bomb_is_refused_in_little_memory(site, failure):
-    server = site(Reply(gzip.compress(bytes(10_000_000)) * 100, headers=GZIP))
+@pytest.mark.parametrize(
+    ("bomb", "headers"),
+    [
+        (lambda: gzip.compress(bytes(10_000_000)) * 100, GZIP),
+        (lambda: zstd.compress(bytes(10_000_000)) * 100, ZSTD),
+        (lambda: brotli.compress(bytes(50_000_000), quality=2), BROTLI),
+    ],
+)
+def test_a_bomb_is_refused_in_little_memory(site, failure, bomb, headers):
+    server = site(Reply(bomb(), headers=headers))
     tracemalloc.start()
     try:
         assert failure(server.feed_url).cause == "too_large"

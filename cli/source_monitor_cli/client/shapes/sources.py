@@ -55,6 +55,8 @@ class Source(TypedDict):
     items_retention_days: int | None
     max_items: int | None
     poll_effort: float | None
+    encoding: str | None
+    timeout_seconds: int | None
     display_name: str
     feed_title: str | None
     feed_website_url: str | None
@@ -98,6 +100,8 @@ class SourceOptions(TypedDict, total=False):
     items_retention_days: int | None
     max_items: int | None
     poll_effort: float | None
+    encoding: str | None
+    timeout_seconds: int | None
 
 
 class SourceFields(TypedDict, total=False):
@@ -117,6 +121,8 @@ class SourceFields(TypedDict, total=False):
     items_retention_days: int | None
     max_items: int | None
     poll_effort: float | None
+    encoding: str | None
+    timeout_seconds: int | None
 
 
 class SourceFilter(TypedDict, total=False):

@@ -1,8 +1,12 @@
 """The route that requests any URL, and says whether it is a feed and why it fails."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
 
+from pydantic import BaseModel, Field, StrictInt
+
+from source_monitor.domain.encodings import valid_encoding
 from source_monitor.domain.source import SourceConfig
+from source_monitor.domain.source_config import TIMEOUT_SECONDS_BOUNDS
 from source_monitor.domain.source_rules import valid_headers
 from source_monitor.domain.urls import usable_url
 from source_monitor.runtime.wiring import current_context
@@ -12,12 +16,17 @@ from source_monitor_api.shapes.common import Error, Input, Time
 
 # API Gateway waits 30 seconds at most, and the document still has to be read.
 _LONGEST_REQUEST_SECONDS = 20
+_SHORTEST, _LONGEST = TIMEOUT_SECONDS_BOUNDS
 
 
 class CheckRequest(Input):
     url: str = Field(examples=["https://example.com/"])
     custom_headers: dict[str, str] | None = None
     proxy: str | None = None
+    encoding: str | None = Field(default=None, description="As a source's.")
+    timeout_seconds: Annotated[StrictInt, Field(ge=_SHORTEST, le=_LONGEST)] | None = Field(
+        default=None, description=f"As a source's, but a check stops at {_LONGEST_REQUEST_SECONDS}."
+    )
 
 
 class CheckedEntry(BaseModel):
@@ -47,7 +56,12 @@ def check(request: CheckRequest) -> CheckView:
     from source_monitor.fetching.check_url import check_url
 
     context = current_context()
-    config = SourceConfig(usable_url(request.url, "url"), custom_headers=valid_headers(request.custom_headers or {}))
+    config = SourceConfig(
+        usable_url(request.url, "url"),
+        custom_headers=valid_headers(request.custom_headers or {}),
+        encoding=valid_encoding(request.encoding) if request.encoding else None,
+        timeout_seconds=request.timeout_seconds and min(request.timeout_seconds, _LONGEST_REQUEST_SECONDS),
+    )
     web, settings = context.web, context.settings
     if settings.fetch_timeout_seconds > _LONGEST_REQUEST_SECONDS:
         web = WebClient(settings.model_copy(update={"fetch_timeout_seconds": _LONGEST_REQUEST_SECONDS}))

@@ -24,6 +24,8 @@ class Cause(StrEnum):
     CAPTCHA = "captcha"
     LOGIN_WALL = "login_wall"
     HTML_PAGE = "html_page"
+    META_REFRESH = "meta_refresh"
+    UNDECLARED_COMPRESSION = "undeclared_compression"
     EMPTY_BODY = "empty_body"
     NOT_A_FEED = "not_a_feed"
     MALFORMED = "malformed"
@@ -38,26 +40,28 @@ class Cause(StrEnum):
 
 
 ADVICE: dict[Cause, str] = {
-    Cause.CONNECT_TIMEOUT: "The host is down or drops cloud traffic; if it works in a browser, use a proxy.",
-    Cause.DEADLINE: "Wait for the server to recover, or raise the timeout if it is always this slow.",
+    Cause.CONNECT_TIMEOUT: "The host is down or drops cloud traffic; if it works in a browser, set the source's proxy.",
+    Cause.DEADLINE: "Wait for the server to recover, or raise the source's timeout_seconds if it is always this slow.",
     Cause.DNS: "Check the host name for a typo, and whether the domain still exists.",
     Cause.TLS: "Ask the publisher to mend the site's certificate, or use a host name that it covers.",
     Cause.REFUSED: "Check the URL's port and scheme, and whether the server is running.",
-    Cause.RESET: "The server hung up; if it keeps doing so while a browser works, use a proxy.",
+    Cause.RESET: "The server hung up; if it keeps doing so while a browser works, set the source's proxy.",
     Cause.UNREACHABLE: "Check whether the host is still online and has an IPv4 address.",
-    Cause.PRIVATE_ADDRESS: "Use a public URL, or allow private networks if this address is yours.",
+    Cause.PRIVATE_ADDRESS: "Use a public URL, or set SOURCE_MONITOR_ALLOW_PRIVATE_NETWORKS if this address is yours.",
     Cause.PROXY: "Check that the source's proxy is configured, is running and accepts its credentials.",
-    Cause.RATE_LIMITED: "Poll this domain less often, with a longer interval or a lower domain budget.",
+    Cause.RATE_LIMITED: "Lower the domain's budget in SOURCE_MONITOR_DOMAIN_OVERRIDES, or poll less often.",
     Cause.SERVER_ERROR: "The fault is on the publisher's side; tell them if it lasts.",
     Cause.NOT_FOUND: "Check the site's home page for the feed's new address, and edit the URL.",
     Cause.GONE: "The publisher removed this for good, so look for a successor or delete the source.",
-    Cause.CLIENT_ERROR: "Check the URL and any custom headers, since the server rejects the request itself.",
-    Cause.UNAUTHORIZED: "Add or renew the credentials, in the URL or in a custom header.",
-    Cause.FORBIDDEN: "Check the credentials; if there are none and a browser works, use a proxy.",
-    Cause.CHALLENGE: "Ask the publisher to exempt the feed from bot protection, or use a proxy.",
-    Cause.CAPTCHA: "Ask the publisher to exempt the feed from the captcha, or use a proxy.",
-    Cause.LOGIN_WALL: "Use the feed's private URL, or put a token or a cookie in a custom header.",
+    Cause.CLIENT_ERROR: "Check feed_url and custom_headers, since the server rejects the request itself.",
+    Cause.UNAUTHORIZED: "Add or renew the credentials, in feed_url or custom_headers.",
+    Cause.FORBIDDEN: "Check the credentials; if there are none and a browser works, set the source's proxy.",
+    Cause.CHALLENGE: "Ask the publisher to exempt the feed from bot protection, or set the source's proxy.",
+    Cause.CAPTCHA: "Ask the publisher to exempt the feed from the captcha, or set the source's proxy.",
+    Cause.LOGIN_WALL: "Use the feed's private URL, or put a token or a cookie in custom_headers.",
     Cause.HTML_PAGE: "Replace the URL with that of the site's feed, since this one is a web page.",
+    Cause.META_REFRESH: "Change feed_url to the address that the message names, if that is the feed.",
+    Cause.UNDECLARED_COMPRESSION: "Use the uncompressed file's address, or ask the publisher to send Content-Encoding.",
     Cause.EMPTY_BODY: "Tell the publisher if the answer stays empty.",
     Cause.NOT_A_FEED: "Check that the URL is that of an RSS, Atom or JSON feed.",
     Cause.MALFORMED: "Tell the publisher that the feed is damaged beyond repair.",

@@ -7,10 +7,12 @@ default would change every source that has it.
 from dataclasses import dataclass, field
 from typing import Annotated
 
+from source_monitor.domain.encodings import valid_encoding
 from source_monitor.domain.source_rules import MAX_NAME_LENGTH, valid_headers, valid_tags
 from source_monitor.domain.source_setting import Flag, Setting, declared_fields
 from source_monitor.domain.urls import MASK, has_userinfo
 
+TIMEOUT_SECONDS_BOUNDS = (1, 60)
 _MINUTE_TO_YEAR = (1, 525_600)
 
 
@@ -113,6 +115,23 @@ class SourceConfig:
             Flag("--poll-effort", "FACTOR", "Poll this many times as often as usual, from 0.25 to 16."),
             stored_as="e",
             bounds=(0.25, 16),
+        ),
+    ] = None
+    encoding: Annotated[
+        str | None,
+        Setting(
+            "Decode the feed as this, whatever it claims.",
+            Flag("--encoding", "NAME"),
+            max_length=MAX_NAME_LENGTH,
+            check=valid_encoding,
+        ),
+    ] = None
+    timeout_seconds: Annotated[
+        int | None,
+        Setting(
+            "Null follows the stack's setting.",
+            Flag("--timeout", "SECONDS", "Wait this long for the feed's server."),
+            bounds=TIMEOUT_SECONDS_BOUNDS,
         ),
     ] = None
 

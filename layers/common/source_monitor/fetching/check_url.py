@@ -72,7 +72,7 @@ def check_url(web: WebClient, settings: Settings, config: SourceConfig, proxy_ur
 
 def _judged(response: Response, settings: Settings, config: SourceConfig) -> Verdict:
     try:
-        with open_document(response, settings, UNLIMITED) as document:
+        with open_document(response, settings, UNLIMITED, config.encoding) as document:
             sample = replace(document, entries=document.entries[:_ENTRIES_SHOWN])
             return Verdict(document=sample, item_count=len(set(document.entries)))
     except FetchError as error:

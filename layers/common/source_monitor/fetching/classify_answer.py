@@ -40,7 +40,9 @@ def classify_answer(context: Context, source: Source, answer: Answer, time_left:
         classified = _success_with(succeeded, response, None)
         if _needs_reading(source, response, succeeded):
             try:
-                document = opened.enter_context(open_document(response, context.settings, time_left))
+                document = opened.enter_context(
+                    open_document(response, context.settings, time_left, source.config.encoding)
+                )
                 classified = _success_with(succeeded, response, document)
             except FetchError as error:
                 classified = Classified(_failure_of(source, response, error, context.now()))

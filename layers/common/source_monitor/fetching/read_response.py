@@ -25,15 +25,17 @@ _holding_a_large_document = threading.Lock()
 
 
 @contextmanager
-def open_document(response: Response, settings: Settings, time_left: TimeLeft) -> Iterator[Document]:
+def open_document(
+    response: Response, settings: Settings, time_left: TimeLeft, encoding: str | None = None
+) -> Iterator[Document]:
     """Raises the FetchError that fits anything but a feed. Memory holds one large document at a time."""
-    if not looks_like_a_feed(response):
-        raise refusal_of(response) or not_a_feed(response, advertised_feeds(response))
+    if not looks_like_a_feed(response, encoding):
+        raise refusal_of(response) or _why_no_feed(response)
     size = response.body.seek(0, 2)
     with _holding_a_large_document if size > _LARGE_BYTES else nullcontext():
         with _parsing:
             time_left.require(_FINISHING_SECONDS + _PARSE_SECONDS_PER_MB * size / 2**20)
-            document = _parse(response, settings)
+            document = _parse(response, settings, encoding)
         yield document if response.complete else replace(document, cut_short=True)
 
 
@@ -41,13 +43,18 @@ def advertised_feeds(response: Response) -> tuple[str, ...]:
     return read_page(response.read(_PAGE_BYTES), response.content_type, response.url).feeds
 
 
-def looks_like_a_feed(response: Response) -> bool:
-    return response.is_success and is_feed(response.read(FEED_PROBE_BYTES), response.content_type)
+def looks_like_a_feed(response: Response, encoding: str | None = None) -> bool:
+    return response.is_success and is_feed(response.read(FEED_PROBE_BYTES), response.content_type, encoding)
 
 
-def _parse(response: Response, settings: Settings) -> Document:
+def _why_no_feed(response: Response) -> FetchError:
+    page = read_page(response.read(_PAGE_BYTES), response.content_type, response.url)
+    return not_a_feed(response, page.feeds, page.refresh_url)
+
+
+def _parse(response: Response, settings: Settings, encoding: str | None) -> Document:
     try:
-        return read_feed(response.read(), response.content_type, response.url, settings.max_entries)
+        return read_feed(response.read(), response.content_type, response.url, settings.max_entries, encoding)
     except FetchError as error:
         error.http_status = response.status
         # Only reading it tells a JSON Feed from other JSON, which may be a block page.

@@ -11,10 +11,6 @@ from source_monitor.domain.web import Request, Response
 from source_monitor.fetching.read_response import looks_like_a_feed
 from source_monitor.fetching.rules.block_pages import block_of
 
-_ACCEPT = (
-    "application/rss+xml, application/atom+xml, application/feed+json, application/rdf+xml, "
-    "application/xml;q=0.9, text/xml;q=0.9, application/json;q=0.8, */*;q=0.5"
-)
 _LIGHT_RETRIES: tuple[dict[str, str], ...] = (
     {},
     {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"},
@@ -28,11 +24,11 @@ _LIGHT_RETRIES: tuple[dict[str, str], ...] = (
 def request_feed(
     web: WebClient, settings: Settings, config: SourceConfig, proxy_url: str | None, validators: Mapping[str, str]
 ) -> Response:
-    request = Request(config.feed_url, {"Accept": _ACCEPT, **validators}, config.custom_headers, proxy_url=proxy_url)
-    with web.visit() as visit:
+    request = Request(config.feed_url, validators, config.custom_headers, proxy_url=proxy_url)
+    with web.visit(source_seconds=config.timeout_seconds) as visit:
         response = visit.send(request)
         for headers in _LIGHT_RETRIES if settings.blocked_retry_enabled else ():
-            if not _worth_a_light_retry(response):
+            if not _worth_a_light_retry(response, config.encoding):
                 break
             try:
                 retried = visit.send(
@@ -45,6 +41,6 @@ def request_feed(
     return response
 
 
-def _worth_a_light_retry(response: Response) -> bool:
+def _worth_a_light_retry(response: Response, encoding: str | None) -> bool:
     block = None if response.status == 304 or "retry-after" in response.headers else block_of(response)
-    return block is not None and block.blocked_by is Blocker.CLOUDFLARE and not looks_like_a_feed(response)
+    return block is not None and block.blocked_by is Blocker.CLOUDFLARE and not looks_like_a_feed(response, encoding)

@@ -25,7 +25,8 @@ def _announced_url_if_a_feed(
     context: Context, source: Source, announced: str | None, time_left: TimeLeft
 ) -> str | None:
     url = allowed_new_url(source.config, announced)
-    if url is None or not time_left.allows(context.settings.fetch_timeout_seconds + _FINISHING_SECONDS):
+    timeout = source.config.timeout_seconds or context.settings.fetch_timeout_seconds
+    if url is None or not time_left.allows(timeout + _FINISHING_SECONDS):
         return None
     moved = replace(source.config, feed_url=url)
     verdict = check_url(context.web, context.settings, moved, proxy_url(context, moved.proxy))

@@ -1,10 +1,16 @@
-"""Decodes bytes by their byte-order mark, else the Content-Type, else the XML declaration, else as UTF-8."""
+"""Decodes bytes by the source's own encoding, else the byte-order mark, Content-Type or XML declaration, else UTF-8."""
 
 import codecs
 import re
 from typing import NamedTuple
 
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom, to_unicode
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    http_content_type_encoding,
+    read_bom,
+    resolve_encoding,
+    to_unicode,
+)
 
 _DECLARATION_OR_ROOT = re.compile(rb"(<\?xml\s[^<>]{0,200}>)|<(?:rss|feed|rdf|opml)\b", re.IGNORECASE)
 _DECLARATION_WITHIN_BYTES = 64 * 1024
@@ -17,16 +23,24 @@ class Decoded(NamedTuple):
     undecodable: bool
 
 
-def decoded(body: bytes, content_type: str | None) -> Decoded:
+def decoded(body: bytes, content_type: str | None, source_encoding: str | None = None) -> Decoded:
     # w3lib's html_to_unicode would also guess, and obey a <meta> tag inside an entry.
     encoding = (
-        _encoding_from_bom(body)
+        (source_encoding and _codec_for(source_encoding, body))
+        or _encoding_from_bom(body)
         or http_content_type_encoding(content_type)
         or _encoding_from_declaration(body)
         or "utf-8"
     )
-    text = to_unicode(body, encoding).lstrip("\ufeff")
+    # The mark is cut from the bytes, since cutting it from the text would copy up to four times as much.
+    text = to_unicode(body.removeprefix(codecs.BOM_UTF8), encoding).lstrip("\ufeff")
     return Decoded(text, encoding, not _decodes_cleanly(body, text, encoding))
+
+
+def _codec_for(label: str, body: bytes) -> str | None:
+    codec, marked = resolve_encoding(label), _encoding_from_bom(body)
+    # The name "utf-16" does not say in which order the bytes are. The mark does.
+    return marked if label == "utf-16" and marked == "utf-16-be" else codec
 
 
 def _encoding_from_bom(body: bytes) -> str | None:

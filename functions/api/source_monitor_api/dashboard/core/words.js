@@ -50,6 +50,8 @@ export const CAUSES = {
   captcha: "A captcha is in the way",
   login_wall: "A login page is in the way",
   html_page: "A web page, not a feed",
+  meta_refresh: "A page that forwards elsewhere",
+  undeclared_compression: "Compressed without saying so",
   empty_body: "The answer is empty",
   not_a_feed: "The answer is not a feed",
   malformed: "The feed is damaged",
@@ -81,7 +83,7 @@ export const WARNINGS = {
   emptied: ["Emptied", "The feed had entries and now has none. Check whether the site has a new feed."],
   stale: ["Gone quiet", "Nothing new for far longer than usual. The feed may have been abandoned or moved."],
   gap: ["Items missed", "Two fetches in a row shared no entry, so some were probably missed. Fetch it more often."],
-  undecodable_text: ["Garbled text", "The feed's encoding does not fit its bytes. Tell the publisher."],
+  undecodable_text: ["Garbled text", "The feed's encoding does not fit its bytes. Set Encoding in its settings."],
   bad_validators: [
     "Hides changes",
     "The server said nothing had changed when it had, so it is now always read in full.",

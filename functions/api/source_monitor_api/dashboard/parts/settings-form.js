@@ -66,6 +66,8 @@ const GROUPS = {
   Requests: {
     custom_headers: [HEADERS, "Custom headers", "One a line. Stored values show as ***; leave that to keep them."],
     proxy: [TEXT, "Proxy", "The name of one that the stack has configured."],
+    timeout_seconds: [COUNT, "Timeout in seconds", "Up to 60. Empty uses the stack's setting."],
+    encoding: [TEXT, "Encoding", "For garbled text, such as windows-1251. Empty believes the feed."],
   },
 };
 const FIELDS = Object.assign({}, ...Object.values(GROUPS));

@@ -105,8 +105,10 @@ class WebClient:
         self._tls = SharedTls()
 
     @contextmanager
-    def visit(self, timeout_setting: str = "fetch_timeout_seconds") -> Iterator[Visit]:
-        yield Visit(self._settings, self._tls, Deadline(self._settings, timeout_setting))
+    def visit(
+        self, timeout_setting: str = "fetch_timeout_seconds", source_seconds: float | None = None
+    ) -> Iterator[Visit]:
+        yield Visit(self._settings, self._tls, Deadline(self._settings, timeout_setting, source_seconds))
 
     def send(self, request: Request, timeout_setting: str = "fetch_timeout_seconds") -> Response:
         with self.visit(timeout_setting) as visit:

@@ -8,10 +8,12 @@ from source_monitor.domain.settings import Settings, variable_name
 
 
 class Deadline:
-    def __init__(self, settings: Settings, setting: str) -> None:
-        seconds: float = getattr(settings, setting)
+    def __init__(self, settings: Settings, setting: str, source_seconds: float | None = None) -> None:
+        """`source_seconds` is a source's own timeout, which replaces the stack's setting."""
+        seconds: float = source_seconds or getattr(settings, setting)
+        name = "the source's timeout_seconds" if source_seconds else variable_name(setting)
         self._end = time.monotonic() + seconds
-        self.limit = f"{seconds:g} s ({variable_name(setting)})"
+        self.limit = f"{seconds:g} s ({name})"
 
     @property
     def seconds_left(self) -> float:

@@ -18,8 +18,9 @@ from source_monitor.domain.web import USER_AGENT, Request
 
 _DEFAULTS = {
     "User-Agent": USER_AGENT,
+    # Some servers answer 406 for a feed unless HTML is named.
     "Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/rdf+xml, "
-    "application/xml;q=0.9, text/xml;q=0.9, application/json;q=0.9, */*;q=0.8",
+    "application/xml;q=0.9, text/xml;q=0.9, application/json;q=0.8, text/html;q=0.6, */*;q=0.5",
 }
 # The client must be able to read the response, so a caller cannot override these headers.
 _FIXED = {"Accept-Encoding": ACCEPT_ENCODING, "Connection": "close"}

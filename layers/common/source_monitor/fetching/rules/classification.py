@@ -19,6 +19,9 @@ from source_monitor.fetching.rules.page_outline import outline_of
 _AUTHENTICATION_CAUSES = {401: Cause.UNAUTHORIZED, 403: Cause.FORBIDDEN}
 _CLIENT_CAUSES = {404: Cause.NOT_FOUND, 410: Cause.GONE, 429: Cause.RATE_LIMITED}
 _NAMED_FEEDS = 5
+_COMPRESSION_MARKS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+# A page that only forwards says no more than "Redirecting", and where to click. One with more has content of its own.
+_FORWARDING_PAGE_WORDS = 50
 
 
 def refusal_of(response: Response) -> FetchError | None:
@@ -29,6 +32,9 @@ def refusal_of(response: Response) -> FetchError | None:
         return None
     status = response.status
     answered = f"The server answered HTTP {status} {status_phrases.get(status, '')}".rstrip()
+    if status == 403 and "retry-after" in response.headers:
+        message = f"{answered} with Retry-After, which is a rate limit."
+        return AuthenticationError(Cause.RATE_LIMITED, message, http_status=status)
     if status in _AUTHENTICATION_CAUSES:
         return AuthenticationError(_AUTHENTICATION_CAUSES[status], f"{answered}.", http_status=status)
     if 400 <= status < 500:
@@ -41,13 +47,20 @@ def refusal_of(response: Response) -> FetchError | None:
     return UnexpectedResponseError(Cause.BAD_RESPONSE, f"{answered}, which is no answer to this.", http_status=status)
 
 
-def not_a_feed(response: Response, advertised: Sequence[str]) -> ParsingError:
-    """For a 2xx. `advertised` holds the feeds to which the body links, if it is a page."""
+def not_a_feed(response: Response, advertised: Sequence[str], refresh_url: str | None = None) -> ParsingError:
+    """For a 2xx. If the body is a page, it links to the feeds in `advertised` and forwards to `refresh_url`."""
     page = outline_of(response)
+    compression = next((name for mark, name in _COMPRESSION_MARKS.items() if response.read(len(mark)) == mark), None)
     if not page.source.strip() and len(response.read(SNIFFED_BYTES + 1)) <= SNIFFED_BYTES:
         cause, message = Cause.EMPTY_BODY, "The answer is empty"
+    elif compression:
+        cause = Cause.UNDECLARED_COMPRESSION
+        message = f"The body is compressed with {compression}, but no Content-Encoding header says so"
     elif advertised:
         cause, message = Cause.HTML_PAGE, f"This is a web page, not a feed; it advertises {_listed(advertised)}"
+    elif refresh_url and len(page.text.split()) <= _FORWARDING_PAGE_WORDS:
+        cause = Cause.META_REFRESH
+        message = f"This is a web page with only a meta refresh, to {masked(refresh_url)} (which is not followed)"
     elif page.is_html:
         cause, message = Cause.HTML_PAGE, "This is a web page, not a feed, and it advertises none"
     else:

@@ -22,18 +22,20 @@ _JSON_FEED_MARK = re.compile(r'"version"\s*+:\s*+"[^"]{0,20}jsonfeed\.org|"conte
 _PAGE = re.compile(r"<(?:html|head|body|script|pre|code|textarea)\b", re.IGNORECASE)
 
 
-def is_feed(body: bytes, content_type: str | None) -> bool:
+def is_feed(body: bytes, content_type: str | None, encoding: str | None = None) -> bool:
     """Looks at the first FEED_PROBE_BYTES only. For JSON that goes on beyond them, True means that it may be one."""
-    text = decoded(body[:FEED_PROBE_BYTES], content_type).text
+    text = decoded(body[:FEED_PROBE_BYTES], content_type, encoding).text
     root = _root(text)
     if root and root.name == "json":
         return bool(len(body) >= FEED_PROBE_BYTES or _JSON_FEED_MARK.search(text))
     return root is not None
 
 
-def read_feed(body: bytes, content_type: str | None, url: str, max_entries: int) -> Document:
+def read_feed(
+    body: bytes, content_type: str | None, url: str, max_entries: int, encoding: str | None = None
+) -> Document:
     """Raises ParsingError, or UnexpectedResponseError past `max_entries`."""
-    text, _, undecodable = decoded(body, content_type)
+    text, _, undecodable = decoded(body, content_type, encoding)
     root = _root(text)
     if not root:
         raise ParsingError(Cause.NOT_A_FEED, "The body is not an RSS, Atom or JSON feed")

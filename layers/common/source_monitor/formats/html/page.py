@@ -20,7 +20,7 @@ _ICON_PIXELS = 64
 
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea|template)(?=[\s>]).*?(?:</\1|\Z)"
-    r"""|<(?P<name>link|base)(?P<rest>\s(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>=]++|=)*+>?)""",
+    r"""|<(?P<name>link|base|meta)(?P<rest>\s(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>=]++|=)*+>?)""",
     re.IGNORECASE | re.DOTALL,
 )
 _FEED_TYPES = {f"application/{kind}" for kind in ("rss+xml", "atom+xml", "rdf+xml", "feed+json", "x.atom+xml")}
@@ -29,6 +29,7 @@ _GENERAL_TYPES = {"application/json", "application/xml", "text/xml"}
 _FEED_WORD = re.compile(r"feed|rss|atom", re.IGNORECASE)
 _NOT_FEEDS = re.compile(r"/wp-json/|rest_route=|oembed", re.IGNORECASE)
 _ICON_RELS = {"icon", "apple-touch-icon", "apple-touch-icon-precomposed"}
+_REFRESH = re.compile(r"""[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?["']?([^"']*)""", re.IGNORECASE)
 _SIZE = re.compile(r"([0-9]{1,4})[xX]")
 
 _Link = Mapping[str, str]
@@ -39,6 +40,8 @@ class Page:
     feeds: tuple[str, ...] = ()
     # The icons are sorted with the best first.
     icons: tuple[str, ...] = ()
+    # Where a `<meta http-equiv="refresh">` sends a browser.
+    refresh_url: str | None = None
 
 
 def page_text(body: bytes, content_type: str | None) -> str:
@@ -51,7 +54,7 @@ def read_page(body: bytes, content_type: str | None, url: str) -> Page:
     base_url = values.rebased(values.public_base(url), declared_base)
     links = [tag for name, tag in tags if name == "link" and "href" in tag]
     icons = sorted(filter(_is_raster_icon, links), key=_icon_rank)
-    return Page(_urls(list(filter(_is_feed, links)), base_url), _urls(icons, base_url))
+    return Page(_urls(list(filter(_is_feed, links)), base_url), _urls(icons, base_url), _refresh_url(tags, base_url))
 
 
 def _tags(text: str) -> Iterator[tuple[str, _Link]]:
@@ -64,6 +67,12 @@ def _tags(text: str) -> Iterator[tuple[str, _Link]]:
 def _urls(links: list[_Link], base_url: str) -> tuple[str, ...]:
     urls = (values.absolute(link["href"], base_url, values.WEB_SCHEMES) for link in links)
     return tuple(dict.fromkeys(url for url in urls if url and len(url) <= MAX_URL_LENGTH))[:_MAX_RESULTS]
+
+
+def _refresh_url(tags: list[tuple[str, _Link]], base_url: str) -> str | None:
+    contents = (tag.get("content", "") for _, tag in tags if tag.get("http-equiv", "").lower() == "refresh")
+    targets = (values.bounded_url(found[1], base_url) for found in map(_REFRESH.match, contents) if found)
+    return next(filter(None, targets), None)
 
 
 def _rels(link: _Link) -> set[str]:

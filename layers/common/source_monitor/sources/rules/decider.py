@@ -157,6 +157,10 @@ def _after_edit(source: Source, config: SourceConfig, now: Instant, settings: Se
         return _after_reset(replace(edited, polling=kept, rhythm=None, pushes=pushes), now, forced=True)
     if (config.custom_headers, config.proxy) != (old.custom_headers, old.proxy):
         edited = replace(edited, polling=replace(polling, epoch=polling.epoch + 1))
+    if config.encoding != old.encoding:
+        # The same bytes are now another text, so the next fetch must get the body and read it.
+        unread = replace(edited.polling, etag=None, last_modified=None, body_hash=None, epoch=polling.epoch + 1)
+        edited = replace(edited, polling=unread)
     if config.active != old.active:
         held_until = max(source.health.backoff_until or now, now)
         return _due_at(edited, held_until, _hold_reason(source) if held_until > now else Reason.REQUESTED, now)
