@@ -22,6 +22,7 @@ SHAPES = {
     "SourceChanges": "sources.SourceFields",
     "BulkFilter": "sources.SourceFilter",
     "LogView": "sources.LogEntry",
+    "FeedDescriptionView": "sources",
     "CheckView": "sources",
     "PushView": "sources",
     "RhythmView": "sources",

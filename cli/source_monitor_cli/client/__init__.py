@@ -37,6 +37,7 @@ from source_monitor_cli.client.shapes.items import (
 from source_monitor_cli.client.shapes.sources import (
     Check,
     CheckedEntry,
+    FeedDescription,
     FeedError,
     LogEntry,
     PingResult,
@@ -72,6 +73,7 @@ __all__ = [
     "Enclosure",
     "Event",
     "EventPage",
+    "FeedDescription",
     "FeedError",
     "Image",
     "Import",

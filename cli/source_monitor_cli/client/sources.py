@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Unpack, cast
 
 from source_monitor_cli.client.shapes.sources import (
+    FeedDescription,
     PingResult,
     Rhythm,
     Source,
@@ -55,6 +56,10 @@ class Sources:
 
     def rhythm(self, source_id: str) -> Rhythm:
         return cast(Rhythm, self._api.json("GET", path_of("/v1/sources/{}/rhythm", source_id)))
+
+    def feed(self, source_id: str) -> FeedDescription:
+        """What the feed says of itself."""
+        return cast(FeedDescription, self._api.json("GET", path_of("/v1/sources/{}/feed", source_id)))
 
     def health_check(self, source_id: str) -> Job:
         return self._job("/v1/sources/{}/health-check", source_id)

@@ -25,9 +25,10 @@ EventType = Literal[
     "outage.started",
     "outage.ended",
 ]
-FeedWarning = Literal["emptied", "stale", "gap", "undecodable_text", "bad_validators", "duplicate"]
+FeedWarning = Literal["emptied", "stale", "gap", "undecodable_text", "bad_validators", "duplicate", "replaced"]
 FetchStatus = Literal["idle", "queued", "fetching", "failed"]
 HealthStatus = Literal["healthy", "improving", "warning", "critical", "declining", "auto_paused"]
+Identity = Literal["auto", "link", "title"]
 JobKind = Literal[
     "health_check",
     "import",

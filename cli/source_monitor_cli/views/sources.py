@@ -21,10 +21,11 @@ HEALTH_STYLES: dict[str, Style] = {
 _WARNINGS: dict[FeedWarning, str] = {
     "emptied": "it had entries and now has none",
     "stale": "it has been silent far longer than usual",
-    "gap": "entries were probably missed between two polls",
+    "gap": "entries were probably missed; lower --max-interval, or set --identity if the same ones came again",
     "undecodable_text": "its bytes do not fit its encoding; `edit --encoding` names the right one",
     "bad_validators": "it answers 304 although it has changed",
     "duplicate": "it has moved to another source's URL",
+    "replaced": "its title, entries and links all changed at once; edit --url, or reset it if that is right",
 }
 _WIDTH_FOR_URLS = 120
 
@@ -84,6 +85,7 @@ def say_source(source: Source, rhythm: Rhythm | None = None) -> None:
                 "scraped" if source["auto_scrape"] else None, "images copied" if source["download_images"] else None
             ),
         ),
+        ("Identity", None if (identity := source.get("identity", "auto")) == "auto" else f"by {identity} alone"),
         ("Keeps", _retention(source)),
         ("Added", moment(source["created_at"])),
     )

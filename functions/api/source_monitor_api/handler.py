@@ -15,6 +15,7 @@ from source_monitor_api.routes import (  # noqa: F401
     checks,
     dashboard,
     events,
+    feed_description,
     images,
     imports,
     items,

@@ -31,9 +31,10 @@ def test_a_newer_source_is_not_fetched_and_its_message_fails(stack):
 
 
 def test_newer_objects_are_refused(stack, monkeypatch):
-    for module in (seen, imports):
-        monkeypatch.setattr(module, "FORMAT_VERSION", 2)
-    stack.context.seen.save("source", Seen(1))
+    monkeypatch.setattr(imports, "FORMAT_VERSION", 2)
+    with monkeypatch.context() as later_release:
+        later_release.setattr(seen, "RECORD_VERSION", seen.RECORD_VERSION + 1)
+        stack.context.seen.save("source", Seen(1))
     stack.context.imports.save("import-1", 0, [])
 
     with pytest.raises(NewerFormatError, match="record of entries seen"):

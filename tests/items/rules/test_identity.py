@@ -34,7 +34,7 @@ def episode(url, **fields):
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
-        (entry(1), entry(2, guid="id-1"), (0, 1)),
+        (entry(1), entry(1, link="http://example.com/moved", summary_html="Rewritten"), (0, 1)),
         (entry(1, None), entry(1, None, title="Edited"), (0, 1)),
         (episode("http://example.com/1.mp3"), episode("https://example.com/1.mp3", title="Edited"), (0, 1)),
         (episode("http://example.com/1.mp3"), episode("http://example.com/2.mp3"), (1, 0)),
@@ -100,6 +100,18 @@ def test_a_feed_that_is_briefly_empty_or_cut_short_forgets_nothing(kept, cut_sho
     archive = [entry(n) for n in range(1500)]
     hiccup = compare(archive[:kept], compare(archive, Seen()).seen, cut_short=cut_short)
     assert (hiccup.disjoint, compare(archive, hiccup.seen).created) == (False, ())
+
+
+def test_the_record_of_a_feed_that_is_always_cut_short_stops_growing():
+    seen, sizes = Seen(), []
+    for poll in range(8):
+        seen = compare([entry(poll * 500 + n) for n in range(500)], seen, cut_short=True).seen
+        sizes.append(len(seen.current) + len(seen.departed))
+    assert (sizes[-2:], len(seen.traits)) == ([500 + 2 * DEPARTED_KEPT] * 2, sizes[-1])
+
+
+def test_a_feed_that_moves_on_leaves_nothing_to_look_up():
+    assert compare([entry(3), entry(2, title="Edited")], compare([entry(2), entry(1)], Seen()).seen).in_doubt == ()
 
 
 def test_documents_are_disjoint_only_if_they_share_nothing():

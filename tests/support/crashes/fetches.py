@@ -81,6 +81,35 @@ def change_that_is_taken_back_before_the_retry(world):
     return fetching(world, source, check, lambda: site.serve(with_etag('"1"', entry(1))))
 
 
+def edits_that_only_change_addresses_and_podcast_fields(world):
+    def feed(token, extra=""):
+        return rss(entry(1, link=f"https://example.com/1?t={token}"), entry(2, extra=extra), title=f"Feed {token}")
+
+    site = world.site(feed(1))
+    source = world.stack.add(site.feed_url)
+    site.serve(feed(2, "<comments>https://example.com/talk</comments>"))
+
+    def check(events):
+        first, second = world.stack.items(source)
+        assert (first["url"], second["comments_url"]) == ("https://example.com/1?t=2", "https://example.com/talk")
+        assert world.stack.ok("GET", f"/v1/sources/{source['id']}/feed")["title"] == "Feed 2"
+        assert types(events) == ["item.created"] * 2
+
+    return fetching(world, source, check)
+
+
+def reused_guid(world):
+    site = world.site(rss(entry(1, guid="a", title="Ferry cut", text="No morning boat."), entry(0)))
+    source = world.stack.add(site.feed_url)
+    site.serve(rss(entry(2, guid="a", title="New crane", text="It lifts forty tons."), entry(0)))
+
+    def check(events):
+        assert titles(world, source) == ["Entry 0", "Ferry cut", "New crane"]
+        assert types(events) == ["item.created"] * 3
+
+    return fetching(world, source, check)
+
+
 def feed_that_vanishes_before_the_retry(world):
     site = world.site(rss(entry(1)))
     source = world.stack.create(site.feed_url)

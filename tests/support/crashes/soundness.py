@@ -55,13 +55,21 @@ def assert_every_source_announced(stack, sources):
 
 
 def assert_every_item_announced(items, events):
-    """Once as new, and last as it now is."""
+    """Once as new, and last as it now reads."""
     stories = defaultdict(list)
     for event in events:
         if event["type"] in ("item.created", "item.updated"):
             stories[event["source_id"], event["data"]["item"]["id"]].append(event)
-    assert len({(item["guid"] or item["title"]) for item in items}) == len(items), "an item is doubled"
+    assert len({(item["guid"], item["url"]) if item["guid"] else item["title"] for item in items}) == len(items), (
+        "an item is doubled"
+    )
     for item in items:
         story = stories[item["source_id"], item["id"]]
         assert [event["type"] for event in story].count("item.created") == 1, (item["title"], story)
-        assert story[-1]["data"]["item"]["content_hash"] == item["content_hash"], (item["title"], story)
+        assert _as_read(story[-1]["data"]["item"]) == _as_read(item), (item["title"], story)
+
+
+def _as_read(item):
+    """A new query on the link is not announced, and changes the hash."""
+    link, has_query, _ = (item["url"] or "").partition("?")
+    return link, item["title"], item["summary"], has_query or item["content_hash"]

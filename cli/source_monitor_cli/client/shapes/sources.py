@@ -11,6 +11,7 @@ from source_monitor_cli.client.vocabulary import (
     FeedWarning,
     FetchStatus,
     HealthStatus,
+    Identity,
     Level,
     LogKind,
     LogOutcome,
@@ -57,6 +58,7 @@ class Source(TypedDict):
     poll_effort: float | None
     encoding: str | None
     timeout_seconds: int | None
+    identity: Identity
     display_name: str
     feed_title: str | None
     feed_website_url: str | None
@@ -102,6 +104,7 @@ class SourceOptions(TypedDict, total=False):
     poll_effort: float | None
     encoding: str | None
     timeout_seconds: int | None
+    identity: Identity
 
 
 class SourceFields(TypedDict, total=False):
@@ -123,6 +126,7 @@ class SourceFields(TypedDict, total=False):
     poll_effort: float | None
     encoding: str | None
     timeout_seconds: int | None
+    identity: Identity
 
 
 class SourceFilter(TypedDict, total=False):
@@ -155,6 +159,18 @@ class LogEntry(TypedDict):
     error: FeedError | None
     response_headers: dict[str, str] | None
     response_body: str | None
+
+
+class FeedDescription(TypedDict):
+    format: str | None
+    title: str | None
+    description: str | None
+    language: str | None
+    author: str | None
+    image_url: str | None
+    categories: list[str]
+    podcast_guid: str | None
+    complete: bool
 
 
 class CheckedEntry(TypedDict):

@@ -30,6 +30,8 @@ class Reading:
     failed: int = 0
     # The date, if it has one, of each new entry that is not backfill.
     news_dates: tuple[Instant | None, ...] = ()
+    # The title, the entries and the domain of their links all differ from the previous document's.
+    is_another_feed: bool = False
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,8 @@ class Item:
     images: tuple[CopiedImage, ...] = ()
     # The whole body is in the bucket, and `body` is only its preview.
     is_preview: bool = False
+    # Its last edit changed nothing that a reader would see. After a crash, this says not to announce it.
+    edited_quietly: bool = False
 
 
 @dataclass(frozen=True)

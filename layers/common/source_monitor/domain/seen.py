@@ -1,6 +1,7 @@
 """The compact record of the entries that a source has shown."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 NO_TRAIT = "0" * 16
@@ -17,6 +18,16 @@ class Mark(NamedTuple):
     link: str
 
 
+class Traits(NamedTuple):
+    """Three more digests of an entry. They can be worked out from its stored item, so a record may lack them."""
+
+    title: str = NO_TRAIT
+    # Title, date, text and the enclosures' paths together, or NO_TRAIT if one of the first three is missing.
+    wording: str = NO_TRAIT
+    # The comments' address and the podcast fields, which the content hash leaves out.
+    extras: str = NO_TRAIT
+
+
 @dataclass(frozen=True)
 class Seen:
     # The generation rises with each save, which tells one edit of an entry from a later, identical edit.
@@ -24,6 +35,8 @@ class Seen:
     current: tuple[Mark, ...] = ()
     # The marks of entries that have left the feed, most recent first.
     departed: tuple[Mark, ...] = ()
+    # By item id. There are none for marks that version 0.1.0 wrote, or that came from a journal.
+    traits: Mapping[str, Traits] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class FeedWarning(StrEnum):
     UNDECODABLE_TEXT = "undecodable_text"
     BAD_VALIDATORS = "bad_validators"
     DUPLICATE = "duplicate"
+    REPLACED = "replaced"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from source_monitor.domain.encodings import valid_encoding
+from source_monitor.domain.identity import Identity
 from source_monitor.domain.source_rules import MAX_NAME_LENGTH, valid_headers, valid_tags
 from source_monitor.domain.source_setting import Flag, Setting, declared_fields
 from source_monitor.domain.urls import MASK, has_userinfo
@@ -134,6 +135,14 @@ class SourceConfig:
             bounds=TIMEOUT_SECONDS_BOUNDS,
         ),
     ] = None
+    identity: Annotated[
+        Identity,
+        Setting(
+            "What alone identifies an entry, for a feed whose guids or texts keep changing.",
+            Flag("--identity", "auto|link|title"),
+            stored_as="id",
+        ),
+    ] = Identity.AUTO
 
     @property
     def has_credentials(self) -> bool:

@@ -82,13 +82,22 @@ export const REASONS = {
 export const WARNINGS = {
   emptied: ["Emptied", "The feed had entries and now has none. Check whether the site has a new feed."],
   stale: ["Gone quiet", "Nothing new for far longer than usual. The feed may have been abandoned or moved."],
-  gap: ["Items missed", "Two fetches in a row shared no entry, so some were probably missed. Fetch it more often."],
+  gap: [
+    "Items missed",
+    "Two fetches in a row shared no entry, so some were probably missed. Lower “Longest interval in minutes” in " +
+      "Settings. If the same entries came again as new ones, set “Identify entries by” instead.",
+  ],
   undecodable_text: ["Garbled text", "The feed's encoding does not fit its bytes. Set Encoding in its settings."],
   bad_validators: [
     "Hides changes",
     "The server said nothing had changed when it had, so it is now always read in full.",
   ],
   duplicate: ["Duplicate", "The feed has moved to the address of another source. One of the two can be deleted."],
+  replaced: [
+    "Replaced",
+    "The feed's title, entries and links all changed at once, as when a domain lapses. Change “Feed address” in " +
+      "Settings, or reset its health if this is the feed you want.",
+  ],
 };
 
 export const EVENTS = {

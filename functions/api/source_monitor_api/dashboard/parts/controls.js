@@ -7,8 +7,8 @@ import { toast } from "./toasts.js";
 
 const underWay = new Set();
 
-export function field(label, hint, props, tag = "input") {
-  const control = h(tag, { autocomplete: "off", ...props });
+export function field(label, hint, props, tag = "input", ...children) {
+  const control = h(tag, { autocomplete: "off", ...props }, children);
   return h("div.field", h("label", h("span", label), control), hint && h("small.muted", hint));
 }
 

@@ -31,6 +31,11 @@ const COUNT = {
   props: { inputmode: "numeric", pattern: "\\s*[0-9]*\\s*", title: "A whole number" },
 };
 const FLAG = { read: (checked) => checked };
+const IDENTITY = {
+  show: (value) => value,
+  read: (value) => value,
+  options: { auto: "Guid, else link (usual)", link: "Link alone", title: "Title alone" },
+};
 const required = (kind) => ({ ...kind, props: { ...kind.props, required: true } });
 // One a line, because a tag that was a folder's name may hold a comma.
 const TAGS = { show: (tags) => tags.join("\n"), read: linesIn, props: { rows: 2 }, tag: "textarea" };
@@ -58,6 +63,7 @@ const GROUPS = {
     max_interval_minutes: [COUNT, "Longest interval in minutes", "Empty uses the stack's limit."],
   },
   Items: {
+    identity: [IDENTITY, "Identify entries by", "Choose one if the same entries keep coming as new items."],
     auto_scrape: [FLAG, "Scrape articles", "Get the full text of each new item from its page."],
     download_images: [FLAG, "Copy images", "Keep the images of new items."],
     items_retention_days: [COUNT, "Days to keep items", "Empty uses the stack's setting; 0 is for ever."],
@@ -92,6 +98,10 @@ export class SettingsForm {
       return choice(label, hint, { checked: this.#draft[name] ?? source[name], onchange });
     }
     const oninput = ({ target }) => (this.#draft[name] = target.value);
+    if (kind.options) {
+      const options = Object.entries(kind.options).map(([value, text]) => h("option", { value }, text));
+      return field(label, hint, { value: this.#draft[name] ?? source[name], oninput }, "select", options);
+    }
     return field(
       label,
       hint,

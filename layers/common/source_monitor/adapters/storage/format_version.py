@@ -5,9 +5,9 @@ from source_monitor.domain.refusals import NewerFormatError
 FORMAT_VERSION = 1
 
 
-def require_known_version(version: int, what: str) -> None:
-    if version > FORMAT_VERSION:
+def require_known_version(version: int, what: str, newest: int = FORMAT_VERSION) -> None:
+    if version > newest:
         raise NewerFormatError(
-            f"{what} has format version {version}, and this release reads up to {FORMAT_VERSION}; "
+            f"{what} has format version {version}, and this release reads up to {newest}; "
             "run the release that wrote it, or a later one"
         )

@@ -1,4 +1,4 @@
-"""The items table: a source's items, and beside them its record of entries seen."""
+"""The items table: a source's items, and beside them its record of entries seen and its feed's description."""
 
 from pynamodb.attributes import BinaryAttribute, BooleanAttribute, NumberAttribute, UnicodeAttribute
 from pynamodb.indexes import GlobalSecondaryIndex, IncludeProjection
@@ -30,6 +30,7 @@ class ItemRow(Row):
     first_seen_at = NumberAttribute(attr_name="fs", null=True)
     content_hash = UnicodeAttribute(attr_name="ch", null=True)
     backfill = BooleanAttribute(attr_name="bf", null=True)
+    edited_quietly = BooleanAttribute(attr_name="eq", null=True)
     scrape_status = UnicodeAttribute(attr_name="ss", null=True)
     has_article = BooleanAttribute(attr_name="ha", null=True)
     images = UnicodeAttribute(attr_name="im", null=True)

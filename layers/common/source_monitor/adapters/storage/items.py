@@ -49,7 +49,10 @@ class ItemStore:
         except ConditionFailedError:
             return None
         old = _item_of(row) if row else None
-        return (replace(old, body=item.body, content_hash=item.content_hash, is_preview=False) if old else item), old
+        if old is None:
+            return item, None
+        edit = replace(old, body=item.body, content_hash=item.content_hash, edited_quietly=item.edited_quietly)
+        return replace(edit, is_preview=False), old
 
     def put_first(self, ranked: Sequence[tuple[Item, int]]) -> None:
         """Stores a source's first items. No row exists yet to be preserved, so a cheaper batch put is safe."""
@@ -65,6 +68,7 @@ class ItemStore:
             first_seen_at=item.first_seen_at,
             content_hash=item.content_hash,
             backfill=item.backfill,
+            edited_quietly=item.edited_quietly or None,
             scrape_status=item.scrape_status and item.scrape_status.value,
         )
         if len(packed_body) > object_keys.INLINE_BYTES:
@@ -162,6 +166,8 @@ def _update_actions(row: ItemRow, is_dated: bool) -> list[Action]:
     """Writes `row` over one that may exist, keeping what the item's first write and the scraper set."""
     kept_if_set = {"first_seen_at", "backfill", "scrape_status"} | (set() if is_dated else {"order"})
     actions: list[Action] = [] if row.body_object else [ItemRow.body_object.remove()]
+    if not row.edited_quietly:
+        actions.append(ItemRow.edited_quietly.remove())
     for name, attribute in ItemRow.get_attributes().items():
         if (value := getattr(row, name)) is not None and not (attribute.is_hash_key or attribute.is_range_key):
             # `a | b` is DynamoDB's if_not_exists.
@@ -188,4 +194,5 @@ def _item_of(row: ItemRow) -> Item:
         has_article=bool(row.has_article),
         images=tuple(CopiedImage(*fields) for fields in json.loads(row.images or "[]")),
         is_preview=bool(row.body_object),
+        edited_quietly=bool(row.edited_quietly),
     )

@@ -1,20 +1,27 @@
-"""A source's record of entries seen, and the journal of the changes that are about to be added to it."""
+"""What a fetch knows of a source's last document: the record of entries seen, the journal of the changes that are about
+to be added to it, and the feed's description."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.storage import object_keys
-from source_monitor.adapters.storage.format_version import FORMAT_VERSION, require_known_version
+from source_monitor.adapters.storage.codec import Codec
+from source_monitor.adapters.storage.format_version import require_known_version
 from source_monitor.adapters.storage.item_row import ItemRow
-from source_monitor.domain.seen import Journal, Mark, Seen
+from source_monitor.domain.feed_description import FeedDescription
+from source_monitor.domain.seen import Journal, Mark, Seen, Traits
 
-# No item id starts with this prefix, so one query reads the record and the journal and no item.
+# No item id starts with this prefix, so one query reads these three rows and no item.
 _PREFIX = "#"
-_SEEN, _JOURNAL = "seen", "journal"
-# The header holds the format version, the generation, and the length of the first of two lists of marks.
+_SEEN, _JOURNAL, _FEED = "seen", "journal", "feed"
+# Version 1 lists marks alone. In version 2, each is followed by its traits.
+RECORD_VERSION = 2
+# The header holds the version, the generation, and the length of the first of two lists of marks.
 _HEAD = struct.Struct(">BII")
-_MARK = struct.Struct("8s" * len(Mark._fields))
+_MARK_PARTS = len(Mark._fields)
+_UNKNOWN_TRAITS = ("f" * 16,) * len(Traits._fields)
+_DESCRIPTION = Codec(FeedDescription)
 
 
 class SeenStore:
@@ -23,32 +30,54 @@ class SeenStore:
 
     def load(self, source_id: str) -> tuple[Seen, Journal | None]:
         """Returns the record, and the journal too if its worker stopped before saving the record."""
+        return self.load_with_description(source_id)[:2]
+
+    def load_with_description(self, source_id: str) -> tuple[Seen, Journal | None, FeedDescription | None]:
         found = ItemRow.query(source_id, ItemRow.id.startswith(_PREFIX), consistent_read=True)
         rows = {row.id.removeprefix(_PREFIX): row for row in found}
         seen = Seen(*self._read(rows[_SEEN], _SEEN)) if _SEEN in rows else Seen()
         unfinished = _JOURNAL in rows and rows[_JOURNAL].generation == seen.generation
-        return seen, Journal(*self._read(rows[_JOURNAL], _JOURNAL)) if unfinished else None
+        journal = Journal(*self._read(rows[_JOURNAL], _JOURNAL)[:3]) if unfinished else None
+        return seen, journal, _DESCRIPTION.unpack(rows[_FEED].body) if _FEED in rows else None
+
+    def description(self, source_id: str) -> FeedDescription | None:
+        row = ItemRow.find(source_id, _PREFIX + _FEED)
+        return _DESCRIPTION.unpack(row.body) if row else None
+
+    def save_description(self, source_id: str, description: FeedDescription) -> None:
+        ItemRow(source_id, _PREFIX + _FEED, body=_DESCRIPTION.pack(description)).save()
 
     def begin(self, source_id: str, journal: Journal) -> None:
-        self._write(source_id, _JOURNAL, journal.generation, journal.created, journal.updated)
+        head = _HEAD.pack(1, journal.generation, len(journal.created))
+        self._write(source_id, _JOURNAL, journal.generation, head + _packed((*journal.created, *journal.updated)))
 
     def save(self, source_id: str, seen: Seen) -> None:
-        self._write(source_id, _SEEN, seen.generation, seen.current, seen.departed)
+        head = _HEAD.pack(RECORD_VERSION, seen.generation, len(seen.current))
+        marks = [(*mark, *seen.traits.get(mark.item_id, _UNKNOWN_TRAITS)) for mark in (*seen.current, *seen.departed)]
+        self._write(source_id, _SEEN, seen.generation, head + _packed(marks))
 
-    def _write(self, source_id: str, name: str, generation: int, first: Sequence[Mark], second: Sequence[Mark]) -> None:
-        marks = bytes.fromhex("".join(part for mark in (*first, *second) for part in mark))
-        data = _HEAD.pack(FORMAT_VERSION, generation, len(first)) + marks
+    def _write(self, source_id: str, name: str, generation: int, data: bytes) -> None:
         large = len(data) > object_keys.INLINE_BYTES
         if large:
             self._bucket.put(object_keys.of_source(source_id, name), data)
         ItemRow(source_id, _PREFIX + name, generation=generation, body=None if large else data).save()
 
-    def _read(self, row: ItemRow, name: str) -> tuple[int, tuple[Mark, ...], tuple[Mark, ...]]:
+    def _read(self, row: ItemRow, name: str) -> tuple[int, tuple[Mark, ...], tuple[Mark, ...], Mapping[str, Traits]]:
         data = row.body or self._bucket.get(object_keys.of_source(row.source_id, name))
         if data is None:
             # The object was removed by hand. Item ids follow from the entries, so an empty record duplicates no item.
-            return int(row.generation), (), ()
+            return int(row.generation), (), (), {}
         version, generation, split = _HEAD.unpack_from(data)
-        require_known_version(version, f"The record of entries seen of source {row.source_id}")
-        marks = tuple(Mark(*(part.hex() for part in parts)) for parts in _MARK.iter_unpack(data[_HEAD.size :]))
-        return generation, marks[:split], marks[split:]
+        require_known_version(version, f"The record of entries seen of source {row.source_id}", RECORD_VERSION)
+        width = _MARK_PARTS + (len(Traits._fields) if version > 1 else 0)
+        digests = data[_HEAD.size :].hex(" ", 8).split()
+        marks, traits = [], {}
+        for start in range(0, len(digests), width):
+            marks.append(Mark(*digests[start : start + _MARK_PARTS]))
+            if (rest := tuple(digests[start + _MARK_PARTS : start + width])) and rest != _UNKNOWN_TRAITS:
+                traits[marks[-1].item_id] = Traits(*rest)
+        return generation, tuple(marks[:split]), tuple(marks[split:]), traits
+
+
+def _packed(marks: Sequence[tuple[str, ...]]) -> bytes:
+    return bytes.fromhex("".join(part for mark in marks for part in mark))

@@ -22,6 +22,7 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import HealthStatus, Polling, Reason, Schedule, Source, SourceConfig
 from source_monitor.domain.times import Instant, after
 from source_monitor.sources.rules import announcements, health, hints
+from source_monitor.sources.rules.feed_warnings import warnings_after_reset
 from source_monitor.sources.rules.interval import wait_after_success
 from source_monitor.sources.rules.moves import confirmed_new_url
 from source_monitor.sources.rules.polling import polling_after_success
@@ -135,7 +136,9 @@ def _after_reset(source: Source, now: Instant, forced: bool) -> Source:
     return replace(
         source,
         health=health.after_reset(source.health, now),
-        polling=replace(source.polling, stalls=0, epoch=source.polling.epoch + 1),
+        polling=replace(
+            source.polling, stalls=0, epoch=source.polling.epoch + 1, warnings=warnings_after_reset(source.polling)
+        ),
         schedule=requested_schedule(now, now, forced=forced) if source.config.active else None,
     )
 

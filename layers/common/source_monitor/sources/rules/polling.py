@@ -39,6 +39,10 @@ def polling_after_success(source: Source, succeeded: Succeeded, now: Instant, se
     return replace(polling, warnings=warnings_after(source.polling, polling, succeeded, now))
 
 
+def kept_title(title: str | None) -> str | None:
+    return title and clip(title, _TITLE_BYTES)
+
+
 def _with_validators(polling: Polling, succeeded: Succeeded, now: Instant) -> Polling:
     # A 304 for a document that was cut short would hide the rest of it for good.
     if succeeded.reading and succeeded.reading.cut_short:
@@ -53,7 +57,7 @@ def _with_validators(polling: Polling, succeeded: Succeeded, now: Instant) -> Po
 def _with_description(polling: Polling, reading: Reading) -> Polling:
     return replace(
         polling,
-        title=reading.title and clip(reading.title, _TITLE_BYTES),
+        title=kept_title(reading.title),
         website_url=_if_usable(reading.website_url),
         announced_url=_if_usable(reading.announced_url),
         ttl_minutes=reading.ttl_minutes,

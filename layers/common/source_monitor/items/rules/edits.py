@@ -1,0 +1,46 @@
+"""Which edits of an item a reader would see, and which of those are news."""
+
+import re
+from dataclasses import replace
+
+from source_monitor.domain.item import Item, ItemBody
+from source_monitor.domain.times import Instant
+from source_monitor.items.rules.identity import BACKFILL_AGE_SECONDS
+from source_monitor.items.rules.sketches import schemeless
+
+_QUERY = re.compile(r"\?[^#]*")
+# In sanitised HTML every attribute is in double quotes, and any other < is escaped.
+_TAG = re.compile(r'<[a-z0-9]++ (?:[^<>"]++|"[^"]*+")*+>')
+_ADDRESS = re.compile(r'( (?:href|src|poster|cite)=")([^"]*+)')
+_WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}+|[\t\r\n]")
+
+
+def reads_differently(old: ItemBody, new: ItemBody) -> bool:
+    # An entry with no published date shows its updated date in that place.
+    if old.published_at == old.updated_at and new.published_at == new.updated_at:
+        new = replace(new, published_at=old.published_at)
+    return _as_read(old) != _as_read(new)
+
+
+def is_backfill_edit(item: Item, now: Instant) -> bool:
+    """An edit of an item that came as backfill is news, such as an incident's end, unless the item is old."""
+    published_at = item.body.published_at
+    return item.backfill and published_at is not None and published_at < now - BACKFILL_AGE_SECONDS
+
+
+def _as_read(body: ItemBody) -> object:
+    """The fields that the content hash covers, without what changes in an address while it leads to the same thing."""
+    return (
+        (body.title, body.author, body.summary, body.published_at, set(body.categories), body.duration_seconds),
+        (_bare(body.url), _bare(body.image_url), _bare_html(body.content or "")),
+        [(_bare(each.url), each.type, each.length) for each in body.enclosures],
+    )
+
+
+def _bare(url: str | None) -> str:
+    return _QUERY.sub("", schemeless(url) or "", count=1)
+
+
+def _bare_html(html: str) -> str:
+    html = _TAG.sub(lambda tag: _ADDRESS.sub(lambda found: found[1] + _bare(found[2]), tag[0]), html)
+    return html if "<pre" in html else _WHITE_SPACE.sub(" ", html)
