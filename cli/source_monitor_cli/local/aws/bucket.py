@@ -50,7 +50,7 @@ class Bucket:
                 self.objects.delete(each["Key"] for each in call.params.get("Delete", {}).get("Objects", [call.params]))
             return answer
         finally:
-            for key in {*read, call.params.get("Key")}:
+            for key in {*read, call.params.get("Key", "")}:
                 if key in self._bucket.keys:
                     self._backend.delete_object(self.name, key)
 

@@ -29,6 +29,8 @@ class Rhythm(NamedTuple):
     window: int = 0
     # When the last rush began: one poll found that half of the window had been published since this time.
     rush_began_at: int = 0
+    # Most of the last new entries had no date that we could believe.
+    goes_by_arrival: bool = False
 
 
 def hour_of_week(at: Instant) -> int:

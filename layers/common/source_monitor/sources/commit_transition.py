@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from source_monitor.core.announce import deliver_outbox, outbox_for
 from source_monitor.core.context import Context
-from source_monitor.core.run_job import request_job
 from source_monitor.domain.decisions import Decision, Happening
 from source_monitor.domain.jobs import JobKind, job_for
 from source_monitor.domain.refusals import ConflictError
 from source_monitor.domain.source import Lease, Source
-from source_monitor.domain.times import Instant
+from source_monitor.domain.times import Instant, after
 from source_monitor.sources.rules.decider import decide
 from source_monitor.sources.rules.hints import wanted_subscription_key
 
 _TRIES = 25
+_COMMIT_SECONDS = 3
 
 
 def commit_transition(
@@ -35,15 +35,19 @@ def commit_decision(
         now = context.now()
         decision = decide_from(source, now)
         outbox = outbox_for(decision.events, now) if decision.events else None
+        _ask_for_subscription_job(context, decision.source, now)
         if stored := context.sources.commit(source, decision, release, outbox):
             if outbox:
                 deliver_outbox(context, outbox)
-            # If this call is lost, the next commit finds the same difference.
-            if wanted_subscription_key(stored, context.settings) != stored.pushes.handled_key:
-                request_job(context, job_for(JobKind.WEBSUB, stored.id, now, bulk=True))
             return stored
         current = context.sources.get(source.id)
         if current is None or (release and current.lease != release):
             return None
         source = current
     raise ConflictError(f"Source {source.id} keeps changing; try again")
+
+
+def _ask_for_subscription_job(context: Context, source: Source, now: Instant) -> None:
+    """Asked for before the commit, so that no crash loses it. If it runs too early, the next commit asks again."""
+    if wanted_subscription_key(source, context.settings) != source.pushes.handled_key:
+        context.jobs.request(job_for(JobKind.WEBSUB, source.id, now, bulk=True), after(now, _COMMIT_SECONDS))

@@ -70,8 +70,8 @@ _PUSHES = Codec(
         "handled_key": "j",
     },
 )
-# The fields of a Rhythm in their order: 196 bytes.
-_RHYTHM = struct.Struct(f">{HOURS_A_WEEK}sfIIIIBBHI")
+# The fields of a Rhythm in their order: 197 bytes.
+_RHYTHM = struct.Struct(f">{HOURS_A_WEEK}sfIIIIBBHI?")
 
 
 class DueIndex(GlobalSecondaryIndex["SourceRow"]):

@@ -54,6 +54,7 @@ def _with_news(rhythm: Rhythm, dates: Sequence[Instant | None], start: Instant, 
     times = sorted(dated + [start + (now - start) * (number + 0.5) / undated for number in range(undated)])
     # Entries that turned up together and have no usable date tell of one time only.
     distinct = len({int(date) for date in dated} - {rhythm.newest_entry_at}) + bool(undated)
+    rhythm = rhythm._replace(goes_by_arrival=undated > len(dated))
     return _with_times(rhythm, times[-_MOST_DATES:], distinct, additions, now, window)
 
 

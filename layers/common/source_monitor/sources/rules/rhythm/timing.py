@@ -12,11 +12,17 @@ from source_monitor.sources.rules.rhythm.forecast import entries_per_day, expect
 
 # What a day's delay costs, in polls, doubled. Each entry has the first price. A feed as a whole has the second, which
 # its entries share, so that a quiet feed is not left for hours because it has few. Fitted with benchmarks/freshness.
-_PRICE_PER_ENTRY, _PRICE_PER_FEED = 14.0, 58.0
+_PRICE_PER_ENTRY, _PRICE_PER_FEED = 14.5, 53.0
 # Below about this many entries a day, a feed's own price fades too.
 _FAINT_RATE = 0.01
+# Arrival times blur a feed's hours, and the same prices would then buy more polls. This keeps the count level.
+_EFFORT_BY_ARRIVAL = 0.96
 # Between these lengths of silence, the polls thin out to the longest interval.
 _SILENCE_BEGINS_SECONDS, _SILENCE_SECONDS = 35 * DAY, 60 * DAY
+
+
+def has_gone_quiet(rhythm: Rhythm, now: Instant) -> bool:
+    return now - rhythm.newest_entry_at > _SILENCE_BEGINS_SECONDS
 
 
 def learned_wait(rhythm: Rhythm, effort: float, start: Instant, as_of: Instant, longest: float) -> float:
@@ -26,6 +32,7 @@ def learned_wait(rhythm: Rhythm, effort: float, start: Instant, as_of: Instant, 
     if alive <= 0:
         return longest
     price = _PRICE_PER_ENTRY + _PRICE_PER_FEED / (entries_per_day(rhythm, as_of) + _FAINT_RATE)
+    effort *= _EFFORT_BY_ARRIVAL if rhythm.goes_by_arrival else 1
     # Polls go with the square root of the price, so the effort is squared.
     waiting_left = 1 / (2 * price * (effort * alive) ** 2)
     days, entries = 0.0, 0.0
