@@ -19,7 +19,7 @@ from tests.support.site import Reply, entry, page, rss
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(64)
 SCHEMA_OF = {place.partition(".")[2]: model for model, place in client_names.SHAPES.items()}
-SHAPES = [name for name in api.__all__ if typing.is_typeddict(getattr(api, name)) and name != "SourceOptions"]
+SHAPES = [name for name in api.__all__ if typing.is_typeddict(getattr(api, name)) and not name.endswith("Options")]
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +38,8 @@ def described(schema, schemas):
         return described(schemas[schema["$ref"].rpartition("/")[2]], schemas)
     if "anyOf" in schema:
         return frozenset(described(each, schemas) for each in schema["anyOf"])
+    if "const" in schema:
+        return (schema["const"],)
     if "enum" in schema:
         return tuple(schema["enum"])
     if "properties" in schema:
@@ -114,6 +116,8 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
     webhook = client.webhooks.add(local.serve(Reply()), tags=["none"])["id"]
     assert list(client.webhooks.list()) == [client.webhooks.get(webhook)]
     assert client.webhooks.replay(webhook, datetime.now(UTC) - timedelta(minutes=1))["id"] == webhook
+    assert client.webhooks.edit(webhook, name="ours")["name"] == "ours"
+    assert client.webhooks.test(webhook)["ok"]
     client.webhooks.remove(webhook)
     client.sources.remove(source)
 
@@ -165,7 +169,7 @@ def test_an_items_parts_are_joined(local, monkeypatch):
     source = local.fetched(rss(entry(1, text=text)))
     (item,) = local.client.items.list(source)
     whole = local.client.items.get(source, item["id"])
-    monkeypatch.setattr("source_monitor_api.routes.items.REPLY_BYTES", 2000)
+    monkeypatch.setattr("source_monitor_api.whole_items.REPLY_BYTES", 2000)
     assert local.client.items.get(source, item["id"]) == whole
     assert whole["content"] == text
 

@@ -68,6 +68,7 @@ class SourceTotals(TypedDict):
     by_health: dict[str, int]
     failing_by_category: dict[str, int]
     failing_by_domain: dict[str, int]
+    by_tag: dict[str, int]
     counted_at: str
     complete: bool
 

@@ -28,6 +28,7 @@ class SourceTotals(BaseModel):
     by_health: dict[str, int]
     failing_by_category: dict[str, int] = Field(description="Sources whose last fetch failed.")
     failing_by_domain: dict[str, int] = Field(description="The same, for the worst domains.")
+    by_tag: dict[str, int] = Field(description="The 200 commonest tags.")
     counted_at: Time
     complete: bool = Field(description="False while a fleet that has just grown large is still being counted.")
 
@@ -103,6 +104,7 @@ def _totals(totals: Totals) -> SourceTotals:
         by_health={status.value: totals.by_health.get(status, 0) for status in HealthStatus},
         failing_by_category={category.value: totals.failing_by_category.get(category, 0) for category in Category},
         failing_by_domain=dict(islice(totals.failing_by_domain.items(), _DOMAINS_SHOWN)),
+        by_tag=totals.by_tag,
         counted_at=rfc3339(totals.counted_at),
         complete=totals.complete,
     )

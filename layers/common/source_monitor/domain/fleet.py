@@ -61,6 +61,7 @@ class Totals:
     failing_by_domain: dict[str, int] = field(default_factory=dict)
     # False while a fleet that has just grown large is counted for the first time.
     complete: bool = True
+    by_tag: dict[str, int] = field(default_factory=dict)
 
 
 def _searched_text(source: Source) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from source_monitor.domain.fleet import Totals
 from source_monitor.domain.source import Source
 
-# Only the worst domains are carried from page to page, so the smaller counts are lower bounds.
-_DOMAINS_KEPT = 200
+# Only the worst domains and the commonest tags are carried from page to page, so the smaller counts are lower bounds.
+_KEYS_KEPT = 200
 
 
 def totals_including(totals: Totals, sources: Sequence[Source]) -> Totals:
@@ -20,8 +20,9 @@ def totals_including(totals: Totals, sources: Sequence[Source]) -> Totals:
         by_health=_added(totals.by_health, [source.health.status.value for source in sources]),
         failing_by_category=_added(totals.failing_by_category, [error.category.value for _, error in failing]),
         failing_by_domain=_added(totals.failing_by_domain, [domain for domain, _ in failing]),
+        by_tag=_added(totals.by_tag, [tag for source in sources for tag in source.config.tags]),
     )
 
 
 def _added(counts: dict[str, int], keys: list[str]) -> dict[str, int]:
-    return dict((Counter(counts) + Counter(keys)).most_common(_DOMAINS_KEPT))
+    return dict((Counter(counts) + Counter(keys)).most_common(_KEYS_KEPT))
