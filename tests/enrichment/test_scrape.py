@@ -46,9 +46,9 @@ def test_a_new_items_article_is_extracted_sanitised_and_announced_once(stack, ha
 
 
 def test_under_100_words_is_partial(stack):
-    _, source = source_linking(stack, [article(100), article(99), page(), page(f"<p>{'港口新闻' * 60}</p>")])
+    _, source = source_linking(stack, [article(100), article(99), page(f"<p>{'港口新闻' * 60}</p>")])
     work(stack)
-    assert statuses(stack, source) == ["success", "partial", "partial", "success"]
+    assert statuses(stack, source) == ["success", "partial", "success"]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def test_under_100_words_is_partial(stack):
         (Reply(status=404), "not_found", 1),
         (page(title="Just a moment..."), "challenge", 1),
         (Reply(b"%PDF", headers={"Content-Type": "application/pdf"}), "not_an_article", 1),
+        (page("<img src='/photo.png'>"), "not_an_article", 1),
         (Reply(status=503), "server_error", 4),
     ],
 )
@@ -68,6 +69,31 @@ def test_a_failure_is_logged_retried_only_if_it_may_pass_and_leaves_health_alone
     assert (statuses(stack, source), len(site.hits("/0"))) == (["failed"], tries)
     assert [(log["error"]["cause"], log["item_id"]) for log in logs] == [(cause, stack.items(source)[0]["id"])] * tries
     assert stack.get(source) == source | {"fetch_status": "queued"}
+
+
+def test_a_dead_link_is_explained_on_its_item_and_in_the_log_until_a_scrape_works(stack):
+    site, source = source_linking(stack, [Reply(status=404)])
+    work(stack)
+    (item,), (log,) = stack.items(source), stack.logs(source, "scrape")
+    error = stack.item(item)["scrape_error"]
+    assert (log["error"], log["message"]) == (error, f"Could not scrape “Entry 0”: {error['message']}")
+    assert "The item's link is dead" in error["advice"]
+    site.serve(article(), "/0")
+    scrape(stack, item)
+    work(stack)
+    assert stack.item(item)["scrape_error"] is None
+    assert stack.logs(source, "scrape")[0]["message"] == "Scraped 120 words of “Entry 0”"
+
+
+def test_a_scraped_article_keeps_inline_code_and_the_numbers_of_its_lists(stack):
+    steps = "<ol start='4'><li>Tie the <b>bow</b> line</li><li>Cast off</li></ol>"
+    _, source = source_linking(
+        stack, [article(extra=f" Run <code>a &lt; b</code>.</p><pre><code>c\n d</code></pre>{steps}<p>")]
+    )
+    work(stack)
+    html = stack.item(stack.items(source)[0])["scraped_html"]
+    for markup in ("Run <code>a &lt; b</code>.</p>", "<pre><code>c\n d</code></pre>", '<ol start="4">'):
+        assert markup in html
 
 
 def test_a_retry_waits_and_holds_up_no_other_item(stack):

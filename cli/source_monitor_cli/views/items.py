@@ -9,6 +9,7 @@ from source_monitor_cli.client import Item, ItemPreview, PodcastEpisode
 from source_monitor_cli.output.lines import say, say_fields, wrapped
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import day, duration, listed
+from source_monitor_cli.views.sources import error_fields
 
 _NUMBERS: Final = ("season", "episode")
 _BLOCK_END = re.compile(r"</(?:p|div|li|h[1-6]|blockquote|pre|tr|figure)>|<br>")
@@ -53,6 +54,7 @@ def say_item(item: Item) -> None:
         *(_episode_fields(item["podcast"]) if item["podcast"] else ()),
         *(("Image", f"{each['url'].rpartition('/')[2]} {each['original_url']}") for each in item["images"]),
         ("Scrape", item["scrape_status"]),
+        *error_fields(item.get("scrape_error")),
     )
     for paragraph in _paragraphs(item):
         say()

@@ -10,6 +10,7 @@ from source_monitor.domain.item import Article, Item
 from source_monitor.formats.html.markup import with_image_urls
 from source_monitor_api.app import own_url
 from source_monitor_api.reply_size import REPLY_BYTES, bytes_in_reply
+from source_monitor_api.shapes.common import Error
 from source_monitor_api.shapes.item_view import Image, ItemView
 
 # Only the long texts are split into parts. If the other fields exceed this size, they are cut as in lists.
@@ -63,7 +64,8 @@ def _view_of(item: Item, article: Article | None, part: int) -> ItemView:
     fields = item_fields(item, whole=True) | {"summary": None}
     if bytes_in_reply(fields) > _OTHER_FIELDS_BYTES:
         fields = item_fields(item, whole=False)
-    return ItemView.model_validate({**fields, **shown, "images": images, "next_part": next_part})
+    more = {"images": images, "next_part": next_part, "scrape_error": Error.of_scrape(item.scrape_failure)}
+    return ItemView.model_validate({**fields, **shown, **more})
 
 
 def _part_of(texts: dict[str, str | None], part: int) -> tuple[dict[str, str | None], int | None]:

@@ -7,6 +7,7 @@ import trafilatura
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import ParsingError
 from source_monitor.domain.item import Article
+from source_monitor_scrape.article_markup import with_lost_markup
 
 
 def extract_article(page: str, url: str) -> Article:
@@ -14,6 +15,7 @@ def extract_article(page: str, url: str) -> Article:
     try:
         text = extract()
         html = text and extract(output_format="html", include_formatting=True, include_links=True, include_images=True)
+        html = html and with_lost_markup(html, page)
     except Exception as error:
         # trafilatura does no I/O here, so any error is caused by the page and a retry would not help.
         raise ParsingError(Cause.NOT_AN_ARTICLE, "The page's markup could not be read.") from error

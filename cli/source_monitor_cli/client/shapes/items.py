@@ -4,6 +4,7 @@
 
 from typing import Any, Literal, TypedDict
 
+from source_monitor_cli.client.shapes.sources import FeedError
 from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus, WebhookFormat
 
 
@@ -78,6 +79,7 @@ class Item(TypedDict):
     scrape_status: ScrapeStatus | None
     backfill: bool
     content: str | None
+    scrape_error: FeedError | None
     scraped_text: str | None
     scraped_html: str | None
     images: list[Image]

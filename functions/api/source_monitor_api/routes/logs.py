@@ -46,7 +46,7 @@ class LogView(BaseModel):
             "id": entry.id,
             "at": rfc3339(entry.at),
             "error_category": entry.error_category,
-            "error": Error.of(entry.error),
+            "error": Error.of_scrape(entry.error) if entry.kind is LogKind.SCRAPE else Error.of(entry.error),
             "response_headers": entry.evidence and entry.evidence.headers,
             "response_body": entry.evidence and entry.evidence.body,
         }

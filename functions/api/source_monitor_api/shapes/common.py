@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from source_monitor.domain.article_advice import article_advice
 from source_monitor.domain.errors import Blocker, Category, ErrorCode, Failure
 from source_monitor.domain.events import error_fields, time_field
 from source_monitor.domain.jobs import Job, JobKind, JobStatus, Role
@@ -32,6 +33,10 @@ class Error(BaseModel):
     @classmethod
     def of(cls, failure: Failure | None) -> Self | None:
         return cls(**error_fields(failure)) if failure else None
+
+    @classmethod
+    def of_scrape(cls, failure: Failure | None) -> Self | None:
+        return cls.model_validate(error_fields(failure) | {"advice": article_advice(failure)}) if failure else None
 
 
 class JobView(BaseModel):

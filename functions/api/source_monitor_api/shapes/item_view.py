@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from source_monitor.domain.item import ScrapeStatus
-from source_monitor_api.shapes.common import Time
+from source_monitor_api.shapes.common import Error, Time
 
 
 class Enclosure(BaseModel):
@@ -61,6 +61,7 @@ class Image(BaseModel):
 
 class ItemView(ItemPreview):
     content: str | None = Field(description="Sanitised HTML.")
+    scrape_error: Error | None = Field(description="Why the last scrape failed.")
     scraped_text: str | None
     scraped_html: str | None = Field(description="Sanitised HTML.")
     images: list[Image]

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 from source_monitor.domain.document import Enclosure, PodcastEpisode
+from source_monitor.domain.errors import Failure
 from source_monitor.domain.text import clip
 from source_monitor.domain.times import Instant
 
@@ -80,6 +81,8 @@ class Item:
     is_preview: bool = False
     # Its last edit changed nothing that a reader would see. After a crash, this says not to announce it.
     edited_quietly: bool = False
+    # Set while `scrape_status` is FAILED.
+    scrape_failure: Failure | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from source_monitor.domain.item import Article, Item, ScrapeStatus
 from source_monitor.domain.jobs import Job, Step, Task
 from source_monitor.domain.logs import Level, LogEntry, LogKind, LogOutcome
 from source_monitor.domain.source import Source
+from source_monitor.domain.text import clip
 from source_monitor.enrichment.page_requests import request_page
 from source_monitor.enrichment.task_runner import Attempt, retry_of, run_waiting_tasks
 from source_monitor.fetching.rules.evidence import without_credentials
@@ -25,6 +26,7 @@ from source_monitor.sources.rules.announcements import failure_entry
 Extractor = Callable[[str, str], Article]
 
 _WORDS_OF_A_WHOLE_ARTICLE = 100
+_TITLE_BYTES = 150
 # Past this many claims without progress, the page itself must be what kills the worker.
 _DEATHS_TOLERATED = 5
 _WORKER_DIED = Failure(ErrorCode.STALLED, Cause.WORKER_DIED, "The worker stopped each time it tried this page.")
@@ -55,6 +57,8 @@ def _download_article(context: Context, source: Source, item: Item, extract: Ext
             )
         with _extraction_lock:
             article = extract(page_text(response.read(), response.content_type), response.url)
+        if not any(character.isalnum() for character in article.text):
+            raise ParsingError(Cause.NOT_AN_ARTICLE, "The page has no text to extract.", http_status=response.status)
         return replace(article, html=sanitised(article.html, response.url))
 
 
@@ -66,7 +70,8 @@ def _record_success(
     if not context.items.note_scrape(item, status, article):
         return Attempt({})
     now, level = context.now(), Level.INFO if status is ScrapeStatus.SUCCESS else Level.WARNING
-    entry = LogEntry(source.id, now, LogKind.SCRAPE, level, f"Scraped {words} words", LogOutcome.FETCHED)
+    message = f"Scraped {words} word{'s' * (words != 1)} of {_name_of(item)}"
+    entry = LogEntry(source.id, now, LogKind.SCRAPE, level, message, LogOutcome.FETCHED)
     context.logs.add(replace(entry, duration_ms=duration_ms, item_id=item.id))
     scraped = replace(item, scrape_status=status)
     announce(context, [item_event(EventType.ITEM_SCRAPED, source, scraped, now, task.requested_at)])
@@ -75,12 +80,17 @@ def _record_success(
 
 def _record_failure(context: Context, source: Source, item: Item, task: Task, failure: Failure) -> Attempt:
     now = context.now()
-    context.logs.add(replace(failure_entry(source, LogKind.SCRAPE, failure, None, now), item_id=item.id))
+    entry = failure_entry(source, LogKind.SCRAPE, failure, None, now)
+    context.logs.add(replace(entry, message=f"Could not scrape {_name_of(item)}: {failure.message}", item_id=item.id))
     # A late retry must not undo a scrape that was asked for since, and worked.
     if task.attempts and item.scrape_status in (ScrapeStatus.SUCCESS, ScrapeStatus.PARTIAL):
         return Attempt({})
-    context.items.note_scrape(item, ScrapeStatus.FAILED)
+    context.items.note_scrape(item, ScrapeStatus.FAILED, failure=failure)
     return Attempt({"failed": 1}, retry_of(task, failure, now))
+
+
+def _name_of(item: Item) -> str:
+    return f"“{clip(item.body.title, _TITLE_BYTES)}”" if item.body.title else f"the item {item.id}"
 
 
 def _word_count(text: str) -> int:

@@ -8,6 +8,7 @@ import { pollNow } from "../core/polling.js";
 import { Resource } from "../core/resource.js";
 import { linkTo } from "../core/route.js";
 import { diagnosis } from "../parts/diagnosis.js";
+import { feedDescription } from "../parts/feed-description.js";
 import { FETCHES_CHARTED, fetchChart } from "../parts/fetch-chart.js";
 import { ItemList } from "../parts/item-list.js";
 import { backLink, facts, outsideLink } from "../parts/layout.js";
@@ -68,6 +69,7 @@ export default function sourcePage(query, id) {
   const path = `/v1/sources/${id}`;
   const source = new Resource(() => get(path));
   const fetches = new Resource(async () => (await get(`${path}/logs`, { kind: "fetch", limit: FETCHES_CHARTED })).data);
+  const feed = new Resource(() => get(`${path}/feed`));
   const log = new Pager(`${path}/logs`, logFilterOf(query), 20);
   const items = new ItemList(path);
   const settings = new SettingsForm();
@@ -80,7 +82,7 @@ export default function sourcePage(query, id) {
     await source.refresh();
     if (source.error) return;
     await actions.followCheck();
-    await Promise.all([fetches.refresh(), { log, items }[tab]?.refresh(options)]);
+    await Promise.all([fetches.refresh(), feed.refresh(), { log, items }[tab]?.refresh(options)]);
   }
 
   const tabLink = ([name, label]) =>
@@ -88,6 +90,7 @@ export default function sourcePage(query, id) {
 
   const body = (data) => [
     heading(data, actions.view(data)),
+    feedDescription(feed.data),
     diagnosis(data, fetches.data ?? []),
     h(
       "section.card",

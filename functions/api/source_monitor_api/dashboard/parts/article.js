@@ -7,11 +7,13 @@ import { icon } from "./icons.js";
 import { outsideLink } from "./layout.js";
 
 const KEPT = new Set(
-  `abbr b blockquote br caption cite code dd del div dl dt em figcaption figure hr i ins kbd li mark ol p pre q s small
-  strong sub sup table tbody td tfoot th thead tr u ul`.split(/\s+/),
+  `abbr b blockquote br caption cite code dd del details div dl dt em figcaption figure hr i ins kbd li mark p pre q s
+  samp small strong sub summary sup table tbody td tfoot th thead tr u ul var`.split(/\s+/),
 );
 const DROPPED = new Set("script style template iframe object embed svg math noscript textarea select".split(" "));
-const RENAMED = { h1: "h3", h2: "h3", h3: "h4", h4: "h4", h5: "h4", h6: "h4", section: "div", article: "div" };
+const RENAMED = { h1: "h3", h2: "h3", h3: "h4", h4: "h4", h5: "h4", h6: "h4", tt: "code" };
+// Without a block of their own, their text would run into what follows.
+const BLOCKS = new Set("article aside center footer header hgroup nav section".split(" "));
 const DEEPEST = 60;
 
 const policy = globalThis.trustedTypes?.createPolicy("inert-html", { createHTML: (html) => html });
@@ -48,6 +50,8 @@ function described(node, copies, depth) {
   const children = [...node.childNodes].map((child) => described(child, copies, depth + 1));
   if (name === "a") return outsideLink(node.getAttribute("href"), children);
   if (name === "td" || name === "th") return h(name, { colspan: node.colSpan, rowspan: node.rowSpan }, children);
+  if (name === "ol") return h("ol", { start: node.start }, children);
+  if (BLOCKS.has(name)) return h("div", children);
   if (Object.hasOwn(RENAMED, name)) return h(RENAMED[name], children);
   return KEPT.has(name) ? h(name, children) : children;
 }

@@ -8,6 +8,7 @@ import { Resource } from "../core/resource.js";
 import { article, parseInert } from "./article.js";
 import { actionButton } from "./controls.js";
 import { icon } from "./icons.js";
+import { attachments, episodeLabel, scrapeFailure } from "./item-details.js";
 import { outsideLink, pagination } from "./layout.js";
 import { badge } from "./source-bits.js";
 import { empty, loaded } from "./states.js";
@@ -33,19 +34,19 @@ async function wholeItem(path) {
 function content(item, path) {
   const scrape = () => send("POST", `${path}/scrape`);
   return [
+    attachments(item),
     item.content ? article(item.content, item.images) : h("p.muted", item.summary ?? "The feed gives no content."),
     item.scraped && [h("h3.scraped", "Scraped from the page"), article(item.scraped, item.images)],
-    item.enclosures.length > 0 &&
-      h(
-        "ul.small",
-        item.enclosures.map(({ url, type }) => h("li", outsideLink(url, url), type && h("span.muted", ` ${type}`))),
-      ),
     item.categories.length > 0 && h("p.muted.small", `Filed under ${item.categories.join(", ")}`),
-    item.url &&
+    scrapeFailure(item),
+    (item.url || item.comments_url) &&
       h(
         "div.row",
-        actionButton({ label: item.scraped ? "Scrape again" : "Scrape the article", key: path }, scrape),
-        outsideLink(item.url, "Open the original ", icon("outside")),
+        item.url && [
+          actionButton({ label: item.scraped ? "Scrape again" : "Scrape the article", key: path }, scrape),
+          outsideLink(item.url, "Open the original ", icon("outside")),
+        ],
+        item.comments_url && outsideLink(item.comments_url, "Comments ", icon("outside")),
       ),
   ];
 }
@@ -76,7 +77,8 @@ export class ItemList {
   #itemView(item) {
     const path = `${this.pager.path}/${item.id}`;
     const whole = this.#opened.get(item.id);
-    const about = [item.author, item.duration_seconds && duration(item.duration_seconds), !whole && item.summary];
+    const length = item.duration_seconds && duration(item.duration_seconds);
+    const about = [item.author, episodeLabel(item.podcast), length, !whole && item.summary];
     return h(
       "li",
       { key: item.id },

@@ -32,11 +32,13 @@ function entryView(entry, withSource) {
     entry.duration_ms && milliseconds(entry.duration_ms),
   ];
   const isNamed = withSource && (error || !entry.message.startsWith(entry.source_name));
+  // Only a scrape's message names its item.
+  const headline = error && entry.kind !== "scrape" ? say(CAUSES, error.cause) : entry.message;
   const line = [
     entry.kind === "notice" && entry.level === "info" ? icon("info", "info") : icon(...LEVELS[entry.level]),
     h(
       "span.what",
-      h("span", isNamed && h("strong", entry.source_name, " "), error ? say(CAUSES, error.cause) : entry.message),
+      h("span", isNamed && h("strong", entry.source_name, " "), headline),
       h(
         "span.muted.small",
         [say(LOG_KINDS, entry.kind), error && say(CATEGORIES, error.category), ...measures].filter(Boolean).join(" · "),
@@ -51,7 +53,7 @@ function entryView(entry, withSource) {
     h("summary.entry", line, icon("forward", "chevron")),
     h(
       "div.opened.stack.tight",
-      h("p", error.message),
+      entry.kind !== "scrape" && h("p", error.message),
       h("p", h("strong", "What to do: "), error.advice),
       response(entry),
       withSource && h("a", { href: sourceLink(entry.source_id) }, "Open the source"),

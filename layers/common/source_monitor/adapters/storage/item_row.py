@@ -32,6 +32,7 @@ class ItemRow(Row):
     backfill = BooleanAttribute(attr_name="bf", null=True)
     edited_quietly = BooleanAttribute(attr_name="eq", null=True)
     scrape_status = UnicodeAttribute(attr_name="ss", null=True)
+    scrape_failure = UnicodeAttribute(attr_name="sf", null=True)
     has_article = BooleanAttribute(attr_name="ha", null=True)
     images = UnicodeAttribute(attr_name="im", null=True)
     generation = NumberAttribute(attr_name="g", null=True)

@@ -12,13 +12,15 @@ from source_monitor.adapters.aws.bucket import Bucket
 from source_monitor.adapters.storage import object_keys
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.item_row import ItemRow
-from source_monitor.adapters.storage.rows import ConditionFailedError, page_of
+from source_monitor.adapters.storage.rows import ConditionFailedError, assigning, page_of
+from source_monitor.domain.errors import Failure
 from source_monitor.domain.fleet import Page
 from source_monitor.domain.item import Article, CopiedImage, Item, ItemBody, ScrapeStatus
 from source_monitor.domain.times import Instant, sortable
 
 _BODY = Codec(ItemBody)
 _ARTICLE = Codec(Article)
+_FAILURE = Codec(Failure)
 _LAST_RANK = 999_999
 _DELETED_AT_ONCE = 500
 # DynamoDB limits a row to 400 KB, and the item's other attributes need room too.
@@ -116,12 +118,17 @@ class ItemStore:
         packed = self._bucket.get(object_keys.of_item(source_id, item_id, "article"))
         return _ARTICLE.unpack(packed) if packed else None
 
-    def note_scrape(self, item: Item, status: ScrapeStatus, article: Article | None = None) -> bool:
+    def note_scrape(
+        self, item: Item, status: ScrapeStatus, article: Article | None = None, *, failure: Failure | None = None
+    ) -> bool:
         """Records a scrape's result, or returns False if the item was pruned.
 
         With no `article`, the earlier one stays.
         """
-        actions: list[Action] = [ItemRow.scrape_status.set(status.value)]
+        actions: list[Action] = [
+            ItemRow.scrape_status.set(status.value),
+            assigning(ItemRow.scrape_failure, _FAILURE.encode(failure) if failure else None),
+        ]
         if article:
             self._bucket.put(object_keys.of_item(item.source_id, item.id, "article"), _ARTICLE.pack(article))
             actions += [ItemRow.has_article.set(True), ItemRow.has_objects.set(True)]
@@ -195,4 +202,5 @@ def _item_of(row: ItemRow) -> Item:
         images=tuple(CopiedImage(*fields) for fields in json.loads(row.images or "[]")),
         is_preview=bool(row.body_object),
         edited_quietly=bool(row.edited_quietly),
+        scrape_failure=_FAILURE.decode(row.scrape_failure) if row.scrape_failure else None,
     )

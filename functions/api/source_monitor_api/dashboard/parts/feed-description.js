@@ -1,0 +1,25 @@
+// What a source's feed says of itself.
+
+import { h } from "../core/dom.js";
+import { outsideLink } from "./layout.js";
+
+const FORMATS = { rss: "RSS", atom: "Atom", rdf: "RDF", json: "JSON Feed" };
+
+export function feedDescription(feed) {
+  if (!feed?.format) return null;
+  const facts = [
+    FORMATS[feed.format],
+    feed.author && `by ${feed.author}`,
+    feed.language && `language ${feed.language}`,
+    feed.categories.join(", "),
+    feed.podcast_guid && `podcast guid ${feed.podcast_guid}`,
+    feed.complete && "says it has ended",
+  ];
+  const image = feed.image_url && [" · ", outsideLink(feed.image_url, "Image")];
+  return h(
+    "div.stack.tight.feed-description",
+    { role: "group", "aria-label": "About the feed" },
+    feed.description && h("p", { dir: "auto", title: feed.description }, feed.description),
+    h("p.muted.small", facts.filter(Boolean).join(" · "), image),
+  );
+}
