@@ -6,19 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from source_monitor.domain.settings import Resources, variable_name
 from source_monitor.runtime.environment import SettingsError, load_settings
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.functions import Handler
 from source_monitor_cli.local.http_api import Reply, call_api, problem
-from source_monitor_cli.local.presigned import S3_PATH, serve_presigned
-from source_monitor_cli.local.server import LoopbackServer
+from source_monitor_cli.local.presigned import S3_PATH, serve_presigned, with_relative_link
+from source_monitor_cli.local.server import LOOPBACK, LoopbackServer
 from source_monitor_cli.local.throttle import RouteThrottles
+from source_monitor_cli.local.variables import RESOURCE_VARIABLES
 from source_monitor_cli.local.workers import Workers
-
-# These may be left over from work with a deployed stack, and name things that do not exist here.
-_RESOURCE_VARIABLES = {variable_name(name) for name in Resources.model_fields}
 
 
 @dataclass(frozen=True)
@@ -27,12 +24,15 @@ class LocalMode:
     token: str
     read_token: str
     aws: LocalAws
+    # Whether other machines may be able to reach it.
+    is_exposed: bool = False
 
 
 @contextmanager
 def local_mode(
     *,
     port: int = 0,
+    host: str = LOOPBACK,
     data: Path | None = None,
     environment: Mapping[str, str] | None = None,
     parameters: Mapping[str, object] | None = None,
@@ -40,9 +40,9 @@ def local_mode(
     grace_seconds: float = 30,
 ) -> Iterator[LocalMode]:
     """Runs until the block ends. `environment` holds SOURCE_MONITOR_* variables; `handlers` replace the real ones."""
-    variables = {name: value for name, value in (environment or {}).items() if name not in _RESOURCE_VARIABLES}
+    variables = {name: value for name, value in (environment or {}).items() if name not in RESOURCE_VARIABLES}
     variables["POWERTOOLS_METRICS_DISABLED"] = "true"
-    with local_aws(parameters, environment=variables, data=data) as aws, LoopbackServer(port) as server:
+    with local_aws(parameters, environment=variables, data=data) as aws, LoopbackServer(port, host) as server:
         try:
             settings = load_settings(aws.environment)
         except SettingsError as error:
@@ -64,7 +64,7 @@ def local_mode(
             # The function knows only that AWS refused a write.
             if reply.status >= 500 and (failure := aws.database.failure):
                 return problem(503, "storage_failing", f"{failure} Make room, and try again.")
-            return reply
+            return with_relative_link(reply, server.url)
 
         concurrency = {
             "fetch": settings.fetch_concurrency,
@@ -75,7 +75,7 @@ def local_mode(
         try:
             workers.start()
             with server.serving(respond):
-                yield LocalMode(server.url, aws.token, aws.read_token, aws)
+                yield LocalMode(server.url, aws.token, aws.read_token, aws, server.is_exposed)
         finally:
             # Set first, in case a second Ctrl-C cuts the wait short.
             aws.abandoned = True

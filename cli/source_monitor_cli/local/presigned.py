@@ -33,6 +33,15 @@ def serve_presigned(aws: LocalAws, origin: str, method: str, target: str) -> Rep
     return Reply(200, list(headers.items()), body)
 
 
+def with_relative_link(reply: Reply, origin: str) -> Reply:
+    """A link is signed for `origin`, but the caller may know this server by another name, or through a proxy."""
+    signed = f"{origin}{S3_PATH}/"
+    headers = [
+        (name, value.removeprefix(origin) if value.startswith(signed) else value) for name, value in reply.headers
+    ]
+    return Reply(reply.status, headers, reply.body)
+
+
 def _is_signed(url: str, query: str, params: dict[str, str]) -> bool:
     if not {"X-Amz-Date", "X-Amz-Expires", "X-Amz-Signature"} <= params.keys():
         return False

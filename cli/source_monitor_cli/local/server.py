@@ -1,6 +1,8 @@
-"""A small HTTP server on 127.0.0.1 that hands each whole request to one function."""
+"""A small HTTP server, on 127.0.0.1 unless told otherwise, that hands each whole request to one function."""
 
 import contextlib
+import errno
+import ipaddress
 import re
 import socket
 import socketserver
@@ -13,6 +15,7 @@ from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.http_api import MAX_PAYLOAD_BYTES, TOO_LARGE, Reply, problem
 
 Responder = Callable[[str, str, list[tuple[str, str]], bytes], Reply]
+LOOPBACK = "127.0.0.1"
 _LINGER_SECONDS = 2
 
 
@@ -103,14 +106,17 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
     request_queue_size = 256
     respond: Responder
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, host: str = LOOPBACK) -> None:
+        self.address_family, address = _resolve(host, port)
         try:
-            super().__init__(("127.0.0.1", port), _Handler)
+            super().__init__(address, _Handler)
         except OSError as error:
-            raise LocalModeError(
-                f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-            ) from error
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+            is_the_port = error.errno in (errno.EADDRINUSE, errno.EACCES)
+            place, flag = (f"port {port}", "--port") if is_the_port else (host, "--host")
+            raise LocalModeError(f"Cannot listen on {place}: {error.strerror}. Choose another with {flag}.") from error
+        bound = ipaddress.ip_address(str(self.server_address[0]))
+        self.is_exposed = not bound.is_loopback
+        self.url = f"http://{_reachable_host(bound)}:{self.server_address[1]}"
 
     @contextlib.contextmanager
     def serving(self, respond: Responder) -> Iterator[None]:
@@ -120,3 +126,22 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
             yield
         finally:
             self.shutdown()
+
+
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
+    try:
+        found = socket.getaddrinfo(host.strip("[] "), port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise LocalModeError(
+            f"--host takes an address of this machine with no port, such as 0.0.0.0, and {host!r} is none."
+        ) from error
+    # IPv4 is preferred, so that localhost means 127.0.0.1.
+    family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+    return family, address
+
+
+def _reachable_host(bound: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:
+    """The address that stands for all of a machine's addresses is not one to connect to."""
+    if bound.version == 4:
+        return LOOPBACK if bound.is_unspecified else str(bound)
+    return "[::1]" if bound.is_unspecified else f"[{bound}]"
