@@ -7,6 +7,7 @@ import typer
 
 from source_monitor import __version__
 from source_monitor_cli.commands import (
+    backups,
     bulk,
     check,
     configure,
@@ -46,6 +47,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "import": lists.import_list,
     "imports": lists.show_import,
     "export": lists.export,
+    "backup": backups.backup,
+    "restore": backups.restore,
     "health-check": jobs.health_check,
     "cleanup": jobs.cleanup,
     "scrape": jobs.scrape,

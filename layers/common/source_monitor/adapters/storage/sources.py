@@ -148,13 +148,16 @@ class SourceStore:
         return False
 
 
+def url_claim_of(source: Source) -> ControlRow:
+    return ControlRow(_url_key(source.config.feed_url), ONLY, value=source.id)
+
+
 def _has_same_revision(source: Source) -> Condition:
     return SourceRow.revision == source.revision
 
 
 def _claim_url(transaction: TransactWrite, source: Source) -> None:
-    claim = ControlRow(_url_key(source.config.feed_url), ONLY, value=source.id)
-    transaction.save(claim, ControlRow.partition.does_not_exist())
+    transaction.save(url_claim_of(source), ControlRow.partition.does_not_exist())
 
 
 def _move_key(url_key: str) -> str:

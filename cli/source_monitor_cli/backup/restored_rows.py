@@ -1,0 +1,64 @@
+"""How a row changes on its way into a stack: it loses what was true only of the stack that it came from."""
+
+from dataclasses import replace
+
+from source_monitor.adapters.storage.codec import Codec
+from source_monitor.adapters.storage.source_row import SourceRow, row_of, source_of
+from source_monitor.adapters.storage.sources import url_claim_of
+from source_monitor.domain.pushes import HubRecord, Pushes
+from source_monitor.domain.source import Reason, Schedule
+from source_monitor.domain.subscriptions import Delivery
+from source_monitor_cli.backup.row_kinds import HUB, OF_ONE_STACK, URL_CLAIM, text_of
+from source_monitor_cli.backup.store import CONTROL, JOBS, SOURCES
+from source_monitor_cli.local.disk.leases import without_lease
+from source_monitor_cli.local.disk.row_json import Row
+
+_HUB_RECORD, _DELIVERY = Codec(HubRecord), Codec(Delivery)
+# A source's pushes, and its due time with the reason and the time of planning.
+_PUSH_ATTRIBUTES = ("ps", "n", "r", "w")
+
+
+def restored(table: str, row: Row, now: float) -> Row | None:
+    """Returns None for a row that is left out."""
+    row = without_lease(table, row)
+    if table == SOURCES:
+        return _unsubscribed_source(row, now)
+    if table != CONTROL:
+        return row
+    partition = text_of(row, "pk")
+    if partition.startswith(URL_CLAIM) or partition in OF_ONE_STACK:
+        return None
+    return _unsubscribed_hub(row) if partition.startswith(HUB) else row
+
+
+def url_claim(source_row: Row) -> Row:
+    claim: Row = url_claim_of(source_of(SourceRow.from_raw_data(source_row))).serialize()
+    return claim
+
+
+def postponed(table: str, row: Row, until: float) -> Row:
+    """Makes a job or a subscription wait, if it would start sooner."""
+    if table == JOBS:
+        is_sooner = "n" in row and float(row["n"]["N"]) < until
+        return row | {"n": {"N": f"{until:.3f}"}} if is_sooner else row
+    delivery = _DELIVERY.decode(text_of(row, "s"))
+    return row | {"s": {"S": _DELIVERY.encode(replace(delivery, not_before=max(delivery.not_before, until)))}}
+
+
+def _unsubscribed_source(row: Row, now: float) -> Row:
+    """A hub pushes to the old stack's address. The source keeps which hub it has, and its next fetch subscribes."""
+    if "ps" not in row:
+        return row
+    source = source_of(SourceRow.from_raw_data(row))
+    source = replace(source, pushes=Pushes(hub_key=source.pushes.hub_key, last_push_at=source.pushes.last_push_at))
+    # It was polled seldom only because pushes were expected.
+    if source.schedule and source.schedule.reason is Reason.PUSH_BACKSTOP:
+        source = replace(source, schedule=Schedule(round(now, 3), Reason.INTERVAL, round(now, 3)))
+    changed = row_of(source).serialize()
+    kept = {name: value for name, value in row.items() if name not in _PUSH_ATTRIBUTES}
+    return kept | {name: changed[name] for name in _PUSH_ATTRIBUTES if name in changed}
+
+
+def _unsubscribed_hub(row: Row) -> Row | None:
+    record = HubRecord(_HUB_RECORD.decode(text_of(row, "x")).named)
+    return None if record == HubRecord() else row | {"x": {"S": _HUB_RECORD.encode(record)}}

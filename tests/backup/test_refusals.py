@@ -1,0 +1,109 @@
+import gzip
+import io
+import os
+import tarfile
+import tracemalloc
+
+import pytest
+
+from source_monitor_cli.backup.archive import Manifest, read_parts, write_archive
+from source_monitor_cli.backup.store import BucketObject, Rows
+from tests.backup.stacks import deployed, large_entry, versioned
+from tests.cli.invoking import run
+from tests.support.stack import running_stack
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data")
+    with running_stack(data=path) as stack:
+        stack.add(stack.site(versioned(large_entry(1))).feed_url)
+    return path
+
+
+@pytest.fixture
+def archive(folder, tmp_path):
+    run("backup", tmp_path / "archive", "--data", folder)
+    return tmp_path / "archive"
+
+
+def written(parts, **manifest):
+    file = io.BytesIO()
+    write_archive(file, Manifest(0, "9.0", **manifest), parts)
+    return file.getvalue()
+
+
+def without_its_objects(content):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=io.BytesIO(content)) as old, tarfile.open(fileobj=file, mode="w:gz") as new:
+        for member in old:
+            if not member.name.startswith("objects/"):
+                new.addfile(member, old.extractfile(member))
+    return file.getvalue()
+
+
+def with_a_bit_flipped(content, place):
+    return content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda content: content[: len(content) // 2], "damaged"),
+        (lambda content: content[:-1], "damaged"),
+        (lambda content: with_a_bit_flipped(content, len(content) // 2), "damaged"),
+        (lambda content: gzip.compress(gzip.decompress(content)[:8192]), "damaged"),
+        (without_its_objects, "damaged"),
+        (lambda _: b"", "not a backup"),
+        (lambda _: b"<opml/>", "not a backup"),
+        (lambda _: gzip.compress(b"<opml/>"), "not a backup"),
+        (lambda _: written([], source_monitor_backup=2), "newer Source Monitor (9.0)"),
+        (lambda _: written([Rows("LogsTable", [{"v": {"N": "99"}}])]), "format version 99"),
+    ],
+)
+def test_a_bad_archive_is_refused_before_any_write(archive, tmp_path, spoil, cause):
+    archive.write_bytes(spoil(archive.read_bytes()))
+    assert cause in run("restore", archive, "--data", tmp_path / "new", code=1).stderr
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_folder_with_sources_is_refused(archive, folder):
+    assert "already" in run("restore", archive, "--data", folder, code=1).stderr
+
+
+def test_a_backup_replaces_a_backup_and_no_other_file(archive, folder):
+    run("backup", archive, "--data", folder)
+    assert "is not a backup" in run("backup", folder / "data.sqlite3", "--data", folder, code=1).stderr
+    assert "is not a file" in run("backup", folder, "--data", folder, code=1).stderr
+
+
+def test_a_failed_backup_leaves_the_last_one(archive, folder, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    before = archive.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space left" in run("backup", archive, "--data", folder, code=1).stderr
+    assert (archive.read_bytes(), list(archive.parent.iterdir())) == (before, [archive])
+
+
+def test_a_wrong_place_is_named(tmp_path):
+    assert "holds no data" in run("backup", tmp_path / "archive", "--data", tmp_path / "typo", code=1).stderr
+    assert "either" in run("backup", tmp_path / "archive", "--data", tmp_path, "--stack", "feeds", code=2).stderr
+    with deployed():
+        refusal = run("backup", tmp_path / "archive", "--stack", "typo", "--region", "eu-west-1", code=1).stderr
+    assert "typo in eu-west-1" in refusal
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_memory_does_not_grow_with_the_archive(tmp_path):
+    def peak(count):
+        tracemalloc.start()
+        with (tmp_path / "archive").open("w+b") as file:
+            write_archive(file, Manifest(0, ""), (BucketObject(str(n), "", b"x" * 1000) for n in range(count)))
+            assert sum(1 for _ in read_parts(file, "")) == count
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(1000) < 1.3 * peak(100)

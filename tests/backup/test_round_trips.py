@@ -1,0 +1,85 @@
+import json
+import stat
+from unittest import mock
+
+import pytest
+from botocore.client import BaseClient
+
+from scripts.loopback_aws import loopback_aws
+from source_monitor.domain.settings import LEASE_SECONDS
+from source_monitor_cli.backup.folder_store import folder_to_read
+from source_monitor_cli.local.template import STACK_NAME
+from tests.backup.stacks import TABLES, deployed, large_entry, stack_resources, versioned
+from tests.cli.invoking import data, run
+from tests.support.crashes.soundness import assert_one_claim_a_url, sources_of
+from tests.support.site import Reply, Site, entry
+from tests.support.stack import running_stack
+
+AWS = ("--stack", STACK_NAME)
+
+
+def delivered_titles(receiver):
+    accepted = [json.loads(request.body)["events"] for request in receiver.requests]
+    return [event["data"]["item"]["title"] for events in accepted for event in events]
+
+
+@pytest.mark.parametrize("origin", ["folder", "aws"])
+@pytest.mark.parametrize("target", ["folder", "aws"])
+def test_what_was_owed_is_delivered_and_nothing_else(tmp_path, origin, target):
+    archive, old, new, entries = tmp_path / "archive", tmp_path / "old", tmp_path / "new", [large_entry(1), entry(2)]
+    with Site(versioned(entries[0])) as site, Site(Reply(status=204)) as receiver:
+        with deployed(data=old) as stack:
+            stack.ok("POST", "/v1/webhooks", {"url": receiver.feed_url, "types": ["item.created"]})
+            source = stack.add(site.feed_url, custom_headers={"X-Key": "secret"})
+            stack.drain()
+            site.serve(versioned(*entries))
+            stack.fetch(source)
+            items, ended_at = [stack.item(each) for each in stack.items(source)], stack.clock()
+            taken = data("backup", archive, *(AWS if origin == "aws" else ("--data", old)))
+        assert delivered_titles(receiver) == ["Entry 1"]
+        with deployed(data=new) as stack:
+            stack.clock.advance(ended_at - stack.clock())
+            put_back = data("restore", archive, *(AWS if target == "aws" else ("--data", new)))
+            assert (taken["sources"], taken["items"]) == (put_back["sources"], put_back["items"]) == (1, 2)
+            assert [stack.item(each) for each in stack.items(source)] == items
+            assert_one_claim_a_url(stack, sources_of(stack))
+            stack.fetch(source)
+            assert (site.hits()[-1].headers["If-None-Match"], site.hits()[-1].headers["X-Key"]) == ('"2"', "secret")
+            site.serve(versioned(*entries, entry(3)))
+            stack.fetch(source)
+            stack.run(LEASE_SECONDS)
+    assert delivered_titles(receiver) == ["Entry 1", "Entry 2", "Entry 3"]
+    assert stat.S_IMODE(archive.stat().st_mode) == 0o600
+
+
+def contents_of(folder):
+    with folder_to_read(folder) as store:
+        rows = {table: [row for page in store.pages(table) for row in page] for table in TABLES}
+        return rows, store.get_objects([key for key, _ in store.object_sizes()])
+
+
+def test_a_laptops_data_goes_to_unpatched_moto_and_back_whole(tmp_path):
+    unknown = {"pk": {"S": "of a later release"}, "sk": {"S": "é"}, "b": {"BS": [b"\0\xff"]}}
+    with running_stack(data=tmp_path / "old") as stack:
+        # So many entries put the record of entries seen in the bucket.
+        stack.add(stack.site(versioned(large_entry(0), *map(entry, range(1, 330)))).feed_url)
+        stack.context.clients.of("dynamodb").put_item(TableName=stack.context.resources.control_table, Item=unknown)
+        stack.context.bucket.put("later/é ü/" + "long" * 50, b"\x89PNG", "image/png")
+    run("backup", tmp_path / "up", "--data", tmp_path / "old")
+    call = BaseClient._make_api_call
+
+    def with_cloudformation(client, operation, params):
+        return stack_resources(params) if operation == "ListStackResources" else call(client, operation, params)
+
+    with loopback_aws(), mock.patch.object(BaseClient, "_make_api_call", with_cloudformation):
+        run("restore", tmp_path / "up", *AWS)
+        run("backup", tmp_path / "down", *AWS)
+    run("restore", tmp_path / "down", "--data", tmp_path / "new")
+
+    (rows, objects), (rows_after, objects_after) = contents_of(tmp_path / "old"), contents_of(tmp_path / "new")
+    assert any(each.key.endswith("/seen") for each in objects)
+    assert objects_after == objects
+    # A job that was due has been told to wait for the sources.
+    for row in rows["JobsTable"] + rows_after["JobsTable"]:
+        row.pop("n", None)
+    assert rows_after == rows
