@@ -19,6 +19,7 @@ SHAPES = {
     "WebhookTest": "items",
     "Error": "sources.FeedError",
     "SourceView": "sources",
+    "SourceCount": "sources",
     "SourceChanges": "sources.SourceFields",
     "BulkFilter": "sources.SourceFilter",
     "LogView": "sources.LogEntry",

@@ -164,6 +164,19 @@ def test_bulk_acts_on_the_chosen_and_refuses_an_empty_choice(local):
     assert "changed: 1, missing: 1" in run("bulk", "delete", chosen, "0" * 16, code=1).stdout
 
 
+def test_bulk_says_how_many_it_chose_by_which_filter_and_names_some(local, monkeypatch):
+    monkeypatch.setattr("source_monitor_cli.commands.bulk.is_someone_there", lambda: True)
+    hidden = local.unpolled()
+    word = hidden[3:10]
+    for number in range(7):
+        local.unpolled(name=f"{word} news {number}")
+    assert (run("list", "--search", word, "--count").stdout, data("list", "-q", word, "--count")["count"]) == ("7\n", 8)
+    asked = run("bulk", "delete", "--search", word, "--inactive", stdin="y\n").stderr
+    assert f"Chosen: 7 sources with active=false, text={word}" in asked
+    assert (asked.count(f"{word} news"), "and 2 more" in asked, "Delete 7 sources" in asked) == (5, True, True)
+    assert [each["id"] for each in data("list", "-q", word)] == [hidden]
+
+
 def test_background_work_is_started_and_shown(local):
     picture = local.serve(Reply(PNG, headers={"Content-Type": "image/png"}))
     source = local.fetched(rss(entry(1, link="", text=f'<p>A &amp; B<img src="{picture}"></p>')), download_images=True)

@@ -56,6 +56,28 @@ def test_a_source_that_is_refused_is_named_and_stops_no_other(stack):
     assert f"{full}: tags: a source can have 50 at most" in job["detail"]
 
 
+def test_a_source_that_the_action_leaves_as_it_is_counts_as_unchanged(stack):
+    seed_sources(range(2), tags=("Tech, Science",))
+    seed_sources(range(2, 7), tags=("Tech",))
+    counts = bulk(stack, "untag", all=True, tags=["Tech, Science"])["counts"]
+    assert (counts["changed"], counts["unchanged"], len(ids(stack, tag="Tech"))) == (2, 5, 5)
+
+
+def test_sources_can_be_left_out_by_id_or_because_they_no_longer_match(stack):
+    spared, *broken = seed_sources(range(8), paused=True)
+    (recovered,) = seed_sources([8])
+    job = bulk(stack, "delete", ids=[recovered, broken[0]], only_if={"failing": True})
+    assert (job["counts"]["changed"], job["counts"]["skipped"]) == (1, 1)
+    bulk(stack, "delete", filter={"failing": True}, except_ids=[spared])
+    assert ids(stack) == {spared, recovered}
+
+
+@pytest.mark.parametrize("blank", ["tag", "domain", "text"])
+def test_a_blank_filter_does_not_widen_an_action(stack, blank):
+    answer = stack.call("POST", "/v1/sources/bulk", {"action": "delete", "filter": {"active": True, blank: " "}})
+    assert (answer.status, answer.json["detail"]) == (422, f"filter.{blank}: It is blank")
+
+
 def test_deleting_by_a_filter_deletes_only_what_it_matches(stack, hamper):
     hamper(stack)
     seed_sources(range(7), tags=("old",))

@@ -38,6 +38,10 @@ class Client:
     def status(self) -> Status:
         return cast(Status, self._api.json("GET", "/v1/status"))
 
+    def is_read_only(self) -> bool:
+        """Whether the token is the one that allows only reading."""
+        return bool(self._api.json("GET", "/v1/token")["read_only"])
+
     def check(
         self,
         url: str,

@@ -1,6 +1,7 @@
 """`client.sources`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
 from typing import Unpack, cast
 
 from source_monitor_cli.client.shapes.sources import (
@@ -8,6 +9,7 @@ from source_monitor_cli.client.shapes.sources import (
     PingResult,
     Rhythm,
     Source,
+    SourceCount,
     SourceFields,
     SourceFilter,
     SourceOptions,
@@ -17,6 +19,7 @@ from source_monitor_cli.client.transport import Transport, path_of
 from source_monitor_cli.client.vocabulary import BulkAction
 
 _URLS_PER_PING = 1000
+_NAMES_IN_A_COUNT = 5
 
 
 class Sources:
@@ -79,9 +82,13 @@ class Sources:
         filter: SourceFilter | None = None,
         all: bool = False,
         tags: list[str] | None = None,
+        except_ids: list[str] | None = None,
+        only_if: SourceFilter | None = None,
     ) -> Job:
         """Choose the sources with one of `ids`, `filter` and `all`. `tags` is for the actions tag and untag."""
         body = {"action": action, "ids": ids, "filter": filter, "all": all, "tags": tags or []}
+        # These are sent only if given, since a stack of an earlier release refuses a field that it does not know.
+        body |= {name: given for name, given in (("except_ids", except_ids), ("only_if", only_if)) if given}
         return cast(Job, self._api.json("POST", "/v1/sources/bulk", body=body))
 
     def favicon(self, source_id: str) -> tuple[bytes, str]:
@@ -89,10 +96,25 @@ class Sources:
         return self._api.image(path_of("/v1/sources/{}/favicon", source_id))
 
     def list(self, *, limit: int | None = None, **filters: Unpack[SourceFilter]) -> Iterator[Source]:
-        # The API ignores a parameter that it does not know, so a misspelt filter would match every source.
-        if unknown := filters.keys() - SourceFilter.__annotations__.keys():
-            raise TypeError(f"There is no filter named {min(unknown)}")
-        return self._api.rows("/v1/sources", filters, limit)
+        return self._api.rows("/v1/sources", _known(filters), limit)
+
+    def count(self, *, max_requests: int | None = None, **filters: Unpack[SourceFilter]) -> SourceCount:
+        """A request looks at 2,000 sources. If `max_requests` cuts the count short, its `next_cursor` is set."""
+        total = SourceCount(count=0, names=[], next_cursor=None)
+        for _ in islice(repeat(None), max_requests):
+            part = self._api.json("GET", "/v1/sources/count", {**_known(filters), "cursor": total["next_cursor"]})
+            names = [*total["names"], *part["names"]][:_NAMES_IN_A_COUNT]
+            total = SourceCount(count=total["count"] + part["count"], names=names, next_cursor=part["next_cursor"])
+            if total["next_cursor"] is None:
+                break
+        return total
 
     def _job(self, template: str, source_id: str) -> Job:
         return cast(Job, self._api.json("POST", path_of(template, source_id), repeatable=True))
+
+
+def _known(filters: SourceFilter) -> SourceFilter:
+    """The API ignores a parameter that it does not know, so a misspelt filter would match every source."""
+    if unknown := filters.keys() - SourceFilter.__annotations__.keys():
+        raise TypeError(f"There is no filter named {min(unknown)}")
+    return filters

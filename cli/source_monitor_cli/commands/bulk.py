@@ -4,13 +4,18 @@ from typing import Annotated
 
 import typer
 
-from source_monitor_cli.client import Client
+from source_monitor_cli.client import Client, NotFoundError, SourceCount
 from source_monitor_cli.client.vocabulary import BulkAction
 from source_monitor_cli.commands import options
 from source_monitor_cli.commands.asking import confirm, is_someone_there
 from source_monitor_cli.commands.jobs import report
 from source_monitor_cli.exits import CommandError, ExitCode
-from source_monitor_cli.output.words import counted
+from source_monitor_cli.views.choices import amount, note_choice
+from source_monitor_cli.views.sources import name_of
+
+# Counting a very large fleet would take minutes, so past these the count is a lower bound.
+_COUNTING_REQUESTS = 10
+_NAMES_SHOWN = 5
 
 
 def bulk(
@@ -26,7 +31,9 @@ def bulk(
     domain: options.Domain = None,
     active: options.Active = None,
     warnings: options.Warnings = None,
+    failing: options.Failing = None,
     search: options.Search = None,
+    loose_search: options.LooseSearch = None,
     with_tag: Annotated[
         list[str] | None, typer.Option("--with", metavar="TAG", help="What tag adds and untag removes; repeatable.")
     ] = None,
@@ -38,19 +45,34 @@ def bulk(
 
     `list` with the same filters shows which. After an outage: bulk reset --health auto_paused
     """
-    filters = options.source_filter(health, unhealthy, category, tag, domain, active, warnings, search)
+    filters = options.source_filter(
+        health, unhealthy, category, tag, domain, active, warnings, failing, search, loose_search
+    )
     if bool(with_tag) != (action in ("tag", "untag")):
         raise CommandError("The actions tag and untag, and no others, take --with TAG; --tag chooses sources")
     if bool(ids) + bool(filters) + every != 1:
         raise CommandError("Choose the sources in one way: by ids, by filters or with --all")
     # A script whose variable was empty must not reach more sources than it meant to.
-    if any(text is not None and not text.strip() for text in (tag, domain, search)):
+    if any(text is not None and not text.strip() for text in (tag, domain, search, loose_search)):
         raise CommandError("A filter is empty")
     client = Client()
-    if action == "delete" and not (yes or as_json) and is_someone_there():
-        which = counted(len(ids), "source") if ids else "every source" if every else "every source that matches"
-        confirm(f"Delete {which}, with all items?")
+    if not as_json:
+        found = _named(client, ids) if ids else client.sources.count(max_requests=_COUNTING_REQUESTS, **filters)
+        note_choice(found, filters)
+        if action == "delete" and not yes and is_someone_there():
+            confirm(f"Delete {amount(found)}, with all items?")
     job = client.sources.bulk(action, ids=ids or None, filter=filters or None, all=every, tags=with_tag)
     counts = report(client, job, wait=wait, as_json=as_json)["counts"]
     if counts.get("refused") or (ids and counts.get("missing")):
         raise typer.Exit(ExitCode.FAILED)
+
+
+def _named(client: Client, ids: list[str]) -> SourceCount:
+    def name(source_id: str) -> str:
+        try:
+            return name_of(client.sources.get(source_id))
+        except NotFoundError:
+            return f"{source_id} (no such source)"
+
+    distinct = list(dict.fromkeys(ids))
+    return SourceCount(count=len(distinct), names=list(map(name, distinct[:_NAMES_SHOWN])), next_cursor=None)

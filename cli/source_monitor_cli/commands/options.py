@@ -60,12 +60,18 @@ ErrorCategory = Annotated[
     Category | None, typer.Option("--category", "--error-category", help="Only errors of this category.")
 ]
 Tag = Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Only sources with this tag.")]
-Domain = Annotated[str | None, typer.Option("--domain", metavar="DOMAIN", help="Only sources on this domain.")]
+Domain = Annotated[str | None, typer.Option("--domain", metavar="DOMAIN", help="Only sources on this domain or host.")]
 Active = Annotated[bool | None, typer.Option("--active/--inactive", help="Only sources that are polled, or not.")]
 Warnings = Annotated[bool | None, typer.Option("--warnings/--no-warnings", help="Only sources with warnings, or none.")]
+Failing = Annotated[
+    bool | None, typer.Option("--failing/--not-failing", help="Only sources whose last fetch failed, or did not.")
+]
 Search = Annotated[
     str | None,
-    typer.Option("--search", "-q", "--q", metavar="TEXT", help="Part of a name, title, URL, external id or tag."),
+    typer.Option("--search", "--text", metavar="TEXT", help="Part of a name, title, URL or tag; or a whole id."),
+]
+LooseSearch = Annotated[
+    str | None, typer.Option("-q", "--q", metavar="TEXT", help="As --search, but part of an id matches too.")
 ]
 
 
@@ -77,7 +83,9 @@ def source_filter(
     domain: Domain,
     active: Active,
     warnings: Warnings,
+    failing: Failing,
     search: Search,
+    loose_search: LooseSearch,
 ) -> SourceFilter:
     """Shared, so that `list` shows exactly the sources that `bulk` would act on."""
     filters: SourceFilter = given(
@@ -88,6 +96,8 @@ def source_filter(
         domain=domain,
         active=active,
         has_warnings=warnings,
-        q=search,
+        failing=failing,
+        text=search,
+        q=loose_search,
     )
     return filters

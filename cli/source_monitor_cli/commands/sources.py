@@ -25,12 +25,21 @@ def list_sources(
     domain: options.Domain = None,
     active: options.Active = None,
     warnings: options.Warnings = None,
+    failing: options.Failing = None,
     search: options.Search = None,
+    loose_search: options.LooseSearch = None,
     limit: options.Limit = None,
+    count: Annotated[bool, typer.Option("--count", help="Print only how many there are.")] = False,
     as_json: Json = False,
 ) -> None:
     """List sources."""
-    filters = options.source_filter(health, unhealthy, category, tag, domain, active, warnings, search)
+    filters = options.source_filter(
+        health, unhealthy, category, tag, domain, active, warnings, failing, search, loose_search
+    )
+    if count:
+        found = Client().sources.count(**filters)
+        say_json(found if as_json else found["count"])
+        return
     if_empty = "No source matches." if filters else "No sources yet. Add one: source-monitor add URL"
     say_list(Client().sources.list(limit=limit, **filters), say_sources, if_empty, as_json=as_json)
 

@@ -80,6 +80,20 @@ def test_full_can_be_asked_for_in_the_query_or_the_body(stack, query, body):
     assert [request.headers["If-None-Match"] for request in site.hits()] == [None, '"1"', None]
 
 
+def test_new_headers_are_tried_at_once_and_other_edits_fetch_nothing(stack):
+    site = stack.site(lambda request: rss() if request.headers["X-Key"] else Reply(status=401))
+    source = stack.add(site.feed_url)
+    for changes in ({"custom_headers": {"X-Key": "k"}}, {"custom_headers": {"X-Key": "***"}, "name": "Other"}):
+        stack.edit(source, **changes)
+        stack.drain("fetch")
+    assert (len(site.hits()), stack.get(source)["last_error"]) == (2, None)
+
+
+def test_a_duplicate_is_refused_with_the_name_of_the_source_that_has_the_url(stack):
+    stack.create(URL, name="The first", active=False)
+    assert "The first" in stack.call("POST", "/v1/sources", {"feed_url": URL}).json["detail"]
+
+
 def test_a_reset_answers_with_the_healthy_source(stack):
     source = stack.fetch(stack.add(stack.site(Reply(status=500)).feed_url), 4)
     assert source["health_status"] == "auto_paused"

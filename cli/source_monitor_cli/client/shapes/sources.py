@@ -86,6 +86,12 @@ class Source(TypedDict):
     push: Push | None
 
 
+class SourceCount(TypedDict):
+    count: int
+    names: list[str]
+    next_cursor: str | None
+
+
 class SourceOptions(TypedDict, total=False):
     name: str | None
     website_url: str | None
@@ -132,11 +138,13 @@ class SourceFields(TypedDict, total=False):
 class SourceFilter(TypedDict, total=False):
     health_status: HealthStatus | None
     unhealthy: bool
+    failing: bool | None
     error_category: Category | None
     tag: str | None
     domain: str | None
     active: bool | None
     has_warnings: bool | None
+    text: str | None
     q: str | None
 
 

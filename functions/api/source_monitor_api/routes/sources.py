@@ -1,4 +1,4 @@
-"""Sources: add, list, edit, delete, fetch now and reset."""
+"""Sources: add, list, count, edit, delete, fetch now and reset."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -6,9 +6,8 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Body, Query
 
-from source_monitor.domain.errors import Category
-from source_monitor.domain.fleet import SourceFilter
-from source_monitor.domain.source import HealthStatus, Source
+from source_monitor.domain.fleet import ROWS_PER_REQUEST, SourceFilter
+from source_monitor.domain.source import Source
 from source_monitor.runtime.wiring import current_context
 from source_monitor.sources import manage_sources
 from source_monitor.sources.manage_sources import existing_source
@@ -17,9 +16,11 @@ from source_monitor_api.app import answer, app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
 from source_monitor_api.reply_size import fitting_page
+from source_monitor_api.shapes.source_filter import SourceQuery
 from source_monitor_api.shapes.source_input import FetchOptions, NewSource, SourceChanges
-from source_monitor_api.shapes.source_view import SourceList, SourceView
+from source_monitor_api.shapes.source_view import SourceCount, SourceList, SourceView
 
+_NAMES_IN_A_COUNT = 5
 _ALL = Cursors("sources", "[0-9a-f]{16}")
 _TROUBLED = Cursors("troubled", "[a-z_]+#[0-9a-f]{16}")
 
@@ -31,27 +32,25 @@ def create_source(source: NewSource) -> Response[SourceView]:
 
 @app.get("/v1/sources", summary="List sources")
 def list_sources(
-    health_status: HealthStatus | None = None,
-    unhealthy: Annotated[bool, Query(description="Any status but healthy.")] = False,
-    error_category: Annotated[Category | None, Query(description="That of the last error.")] = None,
-    tag: str | None = None,
-    domain: str | None = None,
-    active: bool | None = None,
-    has_warnings: bool | None = None,
-    q: Annotated[str | None, Query(description="Part of the name, title, URL, external id or a tag.")] = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    filters: Annotated[SourceQuery, Query()], cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> SourceList:
-    wanted = SourceFilter(
-        health_status, unhealthy, error_category, tag or None, domain or None, active, has_warnings, q
-    )
-    cursors = _TROUBLED if wanted.excludes_healthy else _ALL
+    wanted = filters.wanted()
+    cursors = _cursors_for(wanted)
 
     def page_of(rows: int) -> SourceList:
         page = current_context().source_queries.matching(wanted, cursors.key(cursor), rows)
         return SourceList(data=_views(page.rows), next_cursor=cursors.after(page.next_key))
 
     return fitting_page(page_of, limit)
+
+
+@app.get("/v1/sources/count", summary="Count sources")
+def count_sources(filters: Annotated[SourceQuery, Query()], cursor: Cursor = None) -> SourceCount:
+    wanted = filters.wanted()
+    cursors = _cursors_for(wanted)
+    page = current_context().source_queries.matching(wanted, cursors.key(cursor), ROWS_PER_REQUEST)
+    names = [source.label for source in page.rows[:_NAMES_IN_A_COUNT]]
+    return SourceCount(count=len(page.rows), names=names, next_cursor=cursors.after(page.next_key))
 
 
 @app.get("/v1/sources/<source_id>", summary="Show a source")
@@ -86,6 +85,10 @@ def fetch_source(
 def reset_health(source_id: str) -> SourceView:
     context = current_context()
     return _view(manage_sources.reset_health(context, existing_source(context, source_id)))
+
+
+def _cursors_for(wanted: SourceFilter) -> Cursors:
+    return _TROUBLED if wanted.excludes_healthy else _ALL
 
 
 def _view(source: Source) -> SourceView:

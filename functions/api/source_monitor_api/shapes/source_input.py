@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, StrictBool, StrictInt, create_model, model_validator
 
-from source_monitor.domain.errors import Category
 from source_monitor.domain.fleet import SourceFilter
 from source_monitor.domain.refusals import InvalidInputError
-from source_monitor.domain.source import HealthStatus, SourceConfig
+from source_monitor.domain.source import SourceConfig
 from source_monitor.domain.source_config import SOURCE_FIELDS
-from source_monitor.domain.source_rules import MAX_NAME_LENGTH, single_line
+from source_monitor.domain.source_rules import single_line
 from source_monitor.domain.urls import MASK, masked, usable_url
-from source_monitor.lists.bulk_action import BulkAction
+from source_monitor.lists.bulk_action import BulkAction, Choice
 from source_monitor_api.shapes.common import Input
 from source_monitor_api.shapes.source_fields import input_fields
+from source_monitor_api.shapes.source_filter import BulkFilter
 
-Line = Annotated[str, Field(max_length=MAX_NAME_LENGTH)]
 Minutes = Annotated[StrictInt, Field(ge=1, le=525_600)]
 
 # mypy cannot follow a base class that is made at run time.
@@ -46,26 +45,18 @@ class FetchOptions(Input):
     full: StrictBool = False
 
 
-class BulkFilter(Input):
-    health_status: HealthStatus | None = None
-    unhealthy: StrictBool = False
-    error_category: Category | None = None
-    tag: Line | None = None
-    domain: Line | None = None
-    active: StrictBool | None = None
-    has_warnings: StrictBool | None = None
-    q: Line | None = None
+_Ids = Annotated[list[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,24}$")]], Field(max_length=10_000)]
 
 
 class BulkRequest(Input):
     """Choose the sources with one of `ids`, `filter` and `all`."""
 
     action: BulkAction
-    ids: Annotated[list[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,24}$")]], Field(max_length=10_000)] | None = (
-        None
-    )
+    ids: _Ids | None = None
     filter: BulkFilter | None = None
     all: StrictBool = False
+    except_ids: _Ids = Field(default=[], description="Sources to leave out.")
+    only_if: BulkFilter | None = Field(default=None, description="With `ids`: skip those that do not match it by then.")
     tags: list[str] = Field(default=[], description="For the actions tag and untag.")
 
     @model_validator(mode="after")
@@ -73,17 +64,16 @@ class BulkRequest(Input):
         if (self.ids is not None) + (self.filter is not None) + self.all != 1:
             raise ValueError("Give exactly one of ids, filter and all")
         # A script whose variable was empty must not delete every source.
-        if self.filter is not None and self.chosen() == SourceFilter():
+        if self.filter is not None and self.filter.wanted() == SourceFilter():
             raise ValueError("filter is empty; to act on every source, send all")
+        if self.only_if is not None and self.ids is None:
+            raise ValueError("only_if goes with ids")
         if bool(self.tags) != (self.action in (BulkAction.TAG, BulkAction.UNTAG)):
             raise ValueError("tags is needed by the actions tag and untag, and by no other")
         return self
 
-    def chosen(self) -> list[str] | SourceFilter:
-        if self.ids is not None:
-            return self.ids
-        wanted = SourceFilter(**(self.filter or BulkFilter()).model_dump())
-        return replace(wanted, q=(wanted.q or "").strip() or None)
+    def chosen(self) -> Choice:
+        return Choice(self.ids, (self.filter or self.only_if or BulkFilter()).wanted(), self.except_ids)
 
 
 def _value_to_store(name: str, value: Any, config: SourceConfig) -> Any:

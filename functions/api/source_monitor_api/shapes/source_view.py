@@ -92,3 +92,9 @@ class SourceView(_IdAndSettings, defer_build=False):
 class SourceList(BaseModel):
     data: list[SourceView]
     next_cursor: str | None
+
+
+class SourceCount(BaseModel):
+    count: int
+    names: list[str] = Field(description="Those of the first few.")
+    next_cursor: str | None = Field(description="Set if there are more sources to look through: add the next count.")

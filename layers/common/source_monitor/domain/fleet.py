@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from source_monitor.domain.errors import Category
 from source_monitor.domain.source import HealthStatus, Source
 from source_monitor.domain.times import Instant
-from source_monitor.domain.urls import masked
+from source_monitor.domain.urls import masked, origin_of
 
 # The most rows that one request looks at.
 ROWS_PER_REQUEST = 2000
@@ -31,6 +31,8 @@ class SourceFilter:
     active: bool | None = None
     has_warnings: bool | None = None
     q: str | None = None
+    text: str | None = None
+    failing: bool | None = None
 
     @property
     def excludes_healthy(self) -> bool:
@@ -43,10 +45,12 @@ class SourceFilter:
             and not (self.unhealthy and health.status is HealthStatus.HEALTHY)
             and self.error_category in (None, health.last_error and health.last_error.category)
             and (self.tag is None or self.tag in config.tags)
-            and (self.domain is None or self.domain.lower() == source.domain)
+            and (self.domain is None or _is_on(source, self.domain))
             and self.active in (None, config.active)
             and self.has_warnings in (None, bool(source.polling.warnings))
-            and (not self.q or self.q.strip().casefold() in _searched_text(source))
+            and self.failing in (None, health.last_error is not None)
+            and (not self.q or _has_text(source, self.q, whole_ids=False))
+            and (not self.text or _has_text(source, self.text, whole_ids=True))
         )
 
 
@@ -64,7 +68,22 @@ class Totals:
     by_tag: dict[str, int] = field(default_factory=dict)
 
 
-def _searched_text(source: Source) -> str:
-    config = source.config
-    fields = (source.id, config.name, source.polling.title, masked(config.feed_url), config.external_id, *config.tags)
-    return "\n".join(filter(None, fields)).casefold()
+def _has_text(source: Source, text: str, *, whole_ids: bool) -> bool:
+    """Lists do not show ids, so a word that happens to be part of one makes a match that nobody expects."""
+    config, wanted = source.config, text.strip().casefold()
+    ids = [each.casefold() for each in (source.id, config.external_id) if each]
+    if any(wanted == each if whole_ids else wanted in each for each in ids):
+        return True
+    shown = (config.name, source.polling.title, masked(config.feed_url), *config.tags)
+    return any(wanted in each.casefold() for each in shown if each)
+
+
+def _is_on(source: Source, domain: str) -> bool:
+    typed = domain.strip().lower()
+    try:
+        return typed == source.domain or origin_of(f"http://{typed}").host in (
+            source.domain,
+            origin_of(source.config.feed_url).host,
+        )
+    except ValueError:
+        return False

@@ -22,9 +22,9 @@ class NotFoundError(RefusalError):
 class DuplicateSourceError(RefusalError):
     code = "duplicate_source"
 
-    def __init__(self, source_id: str, *, has_moved: bool = False) -> None:
+    def __init__(self, source_id: str, *, name: str | None = None, has_moved: bool = False) -> None:
         relation = "is an earlier address of" if has_moved else "already belongs to"
-        super().__init__(f"feed_url {relation} source {source_id}")
+        super().__init__(f"feed_url {relation} source {source_id}" + (f" ({name})" if name else ""))
         self.source_id = source_id
 
 

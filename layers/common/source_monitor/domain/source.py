@@ -7,7 +7,11 @@ from source_monitor.domain.errors import Failure
 from source_monitor.domain.pushes import NO_PUSHES, Pushes
 from source_monitor.domain.rhythm import Rhythm
 from source_monitor.domain.source_config import SourceConfig as SourceConfig
+from source_monitor.domain.text import clip
 from source_monitor.domain.times import Instant
+from source_monitor.domain.urls import fully_masked
+
+_LABEL_BYTES = 200
 
 
 class HealthStatus(StrEnum):
@@ -142,6 +146,12 @@ class Source:
     @property
     def display_name(self) -> str:
         return self.config.name or self.polling.title or self.domain
+
+    @property
+    def label(self) -> str:
+        """A name for messages. Unlike `display_name`, it tells untitled feeds of one domain apart."""
+        address = fully_masked(self.config.feed_url).partition("://")[2]
+        return self.config.name or self.polling.title or clip(address, _LABEL_BYTES)
 
     def fetch_status(self, now: Instant) -> FetchStatus:
         if self.lease and self.lease.until > now:

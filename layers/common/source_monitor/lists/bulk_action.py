@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
 from pydantic import TypeAdapter
@@ -20,6 +20,7 @@ from source_monitor.sources.commit_transition import commit_transition
 from source_monitor.sources.manage_sources import delete_source
 
 _SOURCES_PER_STEP = 200
+_REFUSALS_NAMED = 3
 _FILTER = TypeAdapter(SourceFilter)
 
 
@@ -33,8 +34,22 @@ class BulkAction(StrEnum):
     DELETE = "delete"
 
 
-def start_bulk(context: Context, action: BulkAction, chosen: list[str] | SourceFilter, tags: tuple[str, ...]) -> Job:
-    target = {"filter": asdict(chosen)} if isinstance(chosen, SourceFilter) else {"ids": list(dict.fromkeys(chosen))}
+@dataclass(frozen=True)
+class Choice:
+    """The sources that match the filter, out of those with these ids or else out of all."""
+
+    ids: list[str] | None
+    filter: SourceFilter
+    except_ids: list[str]
+
+
+def start_bulk(context: Context, action: BulkAction, choice: Choice, tags: tuple[str, ...]) -> Job:
+    target: dict[str, object] = {"filter": asdict(choice.filter)}
+    if choice.ids is None:
+        target["except_ids"] = choice.except_ids
+    else:
+        left_out = set(choice.except_ids)
+        target["ids"] = [each for each in dict.fromkeys(choice.ids) if each not in left_out]
     job = Job(
         f"bulk-{secrets.token_hex(8)}",
         JobKind.BULK,
@@ -49,10 +64,12 @@ def bulk_step(context: Context, job: Job) -> Step:
     page, missing = _next_by_id(context, job) if "ids" in job.params else (_next_by_filter(context, job), 0)
     outcomes = map_in_threads(lambda source: _apply_action(context, job, source), page.rows)
     counts = Counter(outcome for outcome, _ in outcomes) + Counter(missing=missing)
-    first_refusal = job.position.get("first_refusal") or next((reason for _, reason in outcomes if reason), None)
+    # A job that an earlier release began has kept only its first refusal.
+    earlier = job.position.get("refusals") or [job.position.get("first_refusal")]
+    refusals = list(filter(None, [*earlier, *(reason for _, reason in outcomes)]))[:_REFUSALS_NAMED]
     if page.next_key:
-        return job.continued({"after": page.next_key, "first_refusal": first_refusal}, None, **counts)
-    return job.done(again_at=None, detail=first_refusal, **counts)
+        return job.continued({"after": page.next_key, "refusals": refusals}, None, **counts)
+    return job.done(again_at=None, detail="; ".join(refusals) or None, **counts)
 
 
 def _next_by_id(context: Context, job: Job) -> tuple[Page[Source], int]:
@@ -65,25 +82,33 @@ def _next_by_id(context: Context, job: Job) -> tuple[Page[Source], int]:
 
 
 def _next_by_filter(context: Context, job: Job) -> Page[Source]:
-    wanted = _FILTER.validate_python(job.params["filter"])
-    return context.source_queries.matching(wanted, job.position.get("after"), _SOURCES_PER_STEP)
+    page = context.source_queries.matching(_filter_of(job), job.position.get("after"), _SOURCES_PER_STEP)
+    left_out = set(job.params.get("except_ids", ()))
+    return replace(page, rows=[source for source in page.rows if source.id not in left_out])
+
+
+def _filter_of(job: Job) -> SourceFilter:
+    return _FILTER.validate_python(job.params.get("filter", {}))
 
 
 def _apply_action(context: Context, job: Job, source: Source) -> tuple[str, str | None]:
     """Returns the name of the count that the source adds to, and the reason if the action was refused."""
     action = BulkAction(job.params["action"])
+    if not _filter_of(job).passes(source):
+        return "skipped", None
+
+    def happening(current: Source) -> Happening:
+        return _happening_for(context, action, job.params["tags"], current)
+
     try:
         if action is BulkAction.DELETE:
             delete_source(context, source)
-        elif (
-            commit_transition(
-                context, source, lambda current: _happening_for(context, action, job.params["tags"], current)
-            )
-            is None
-        ):
+        elif happening(source) == Edited(source.config):
+            return "unchanged", None
+        elif commit_transition(context, source, happening) is None:
             return "missing", None
     except RefusalError as refusal:
-        return "refused", f"The first to be refused was source {source.id}: {refusal}"
+        return "refused", f"Refused {source.label}, source {source.id}: {refusal}"
     return "changed", None
 
 

@@ -1,7 +1,8 @@
 """What a person does to one source: add, edit, reset, force a fetch, delete."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from source_monitor.adapters.web.domains import domain_of
 from source_monitor.core.announce import deliver_outbox, outbox_for
@@ -61,12 +62,12 @@ def create_source(
 def _store_new_source(context: Context, source: Source, outbox: Job | None) -> Source:
     url = source.config.feed_url
     if (heir := context.sources.heir_of(url)) and heir != source.id and not context.sources.owner_of(url):
-        raise DuplicateSourceError(heir, has_moved=True)
+        raise _duplicate_of(context, heir, has_moved=True)
     for _ in range(_TRIES):
         if context.sources.create(source, outbox) or (owner := context.sources.owner_of(url)) == source.id:
             return source
         if owner:
-            raise DuplicateSourceError(owner)
+            raise _duplicate_of(context, owner)
         # No source has the URL, yet the write was refused: an earlier try created this one, and its URL has changed.
         if earlier := context.sources.get(source.id):
             return earlier
@@ -80,13 +81,21 @@ def edit_source(context: Context, source: Source, edit: Callable[[SourceConfig],
             require_proxy(context, config.proxy)
         owner = context.sources.owner_of(config.feed_url) if config.feed_url != current.config.feed_url else None
         if owner and owner != current.id:
-            raise DuplicateSourceError(owner)
+            raise _duplicate_of(context, owner)
         return Edited(config)
 
     stored = _found(commit_transition(context, source, edited))
     if stored.config.feed_url != source.config.feed_url:
         send_if_forced(context, stored)
+    elif stored.config.active and _request_settings(stored.config) != _request_settings(source.config):
+        # A fetch that is under way was made worthless by the edit, and is repeated in any case.
+        with suppress(AlreadyFetchingError):
+            return force_fetch(context, stored.id, full=False)
     return stored
+
+
+def _request_settings(config: SourceConfig) -> tuple[Mapping[str, str], str | None]:
+    return config.custom_headers, config.proxy
 
 
 def reset_health(context: Context, source: Source) -> Source:
@@ -129,6 +138,11 @@ def require_proxy(context: Context, name: str | None) -> str | None:
         return proxy_url(context, name)
     except FetchError as error:
         raise InvalidInputError(f"proxy: {error}") from None
+
+
+def _duplicate_of(context: Context, owner_id: str, *, has_moved: bool = False) -> DuplicateSourceError:
+    owner = context.sources.get(owner_id)
+    return DuplicateSourceError(owner_id, name=owner.label if owner else None, has_moved=has_moved)
 
 
 def _found(source: Source | None) -> Source:

@@ -199,10 +199,12 @@ def page_of(
     found: list[_Value] = []
     last_key = None
     for looked_at, row in enumerate(rows):
-        if len(found) == limit or looked_at == ROWS_PER_REQUEST:
+        is_wanted = wanted(row)
+        # A full page ends only at one more match, so that its cursor does not lead to an empty page.
+        if (is_wanted and len(found) == limit) or looked_at == ROWS_PER_REQUEST:
             return Page(found, last_key)
         last_key = key(row)
-        if wanted(row):
+        if is_wanted:
             found.append(row)
     return Page(found, None)
 
