@@ -57,7 +57,7 @@ format: .venv/.dev ## format the code
 generate: .venv/.dev ## rewrite the client's types, the template's settings and their docs from the code
 	$(BIN)/python -m scripts.generate
 
-bench: .venv/.bench ## measure speed, cost and scale
+bench: .venv/.bench ## measure speed, cost and scale; TRACE names a file of publication times to replay
 	$(BIN)/python -m benchmarks
 
 validate: .venv-sam/.installed ## check the template with the SAM CLI

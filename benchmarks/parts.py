@@ -7,8 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
 
+from benchmarks.freshness import measure as freshness
 from benchmarks.measured import large_feeds, local_sweep, speed, tick, usage
-from benchmarks.simulation.scenarios import simulate
+from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
 # A busy second core slows the first, so the comparison with reader has the machine to itself.
@@ -19,13 +20,14 @@ _BESIDE_THE_SIMULATION: _Parts = {
     "growth": large_feeds.growth,
     "memory": large_feeds.memory,
     "tick": tick.measure,
+    "freshness": freshness.measure,
 }
 
 
 def run_all() -> dict[str, Any]:
     results = _run(_ALONE)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        simulation = pool.submit(_run, {"simulation": simulate})
+        simulation = pool.submit(_run, {"simulation": simulate, "adaptive_simulation": simulate_adaptive})
         results |= _run(_BESIDE_THE_SIMULATION)
         results |= simulation.result()
     return results

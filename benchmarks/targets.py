@@ -19,21 +19,22 @@ TARGETS = {
     "dollars_per_million_304s": Target(5, "modelled", "DynamoDB, Lambda, SQS and logs"),
     "worker_peak_mb": Target(400, "measured", "25 feeds in a message, five of 10 MB"),
     "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over CPU for 300"),
-    "lateness_p99_seconds": Target(60, "simulated", "A million hourly sources"),
+    "lateness_p99_seconds": Target(60, "simulated", "A million sources, the worse of hourly and adaptive"),
     "peak_to_mean": Target(1.3, "simulated", "Their busiest 10 s over the mean"),
     "wasted_claims_share": Target(0.05, "simulated", "Failed claims after a six-hour outage"),
 }
 
 
 def headlines(results: dict[str, Any]) -> dict[str, float]:
-    https, steady = results["speed"]["cpu_ms"]["https"], results["simulation"]["steady"]["1000000"]
+    https = results["speed"]["cpu_ms"]["https"]
+    fleets = results["simulation"]["steady"]["1000000"], results["adaptive_simulation"]
     figures = {f"cpu_ratio_{case}": cpu["full_message"] / cpu["reader"] for case, cpu in https.items()} | {
         "write_units_per_304": results["usage"]["not_modified"]["write_units"],
         "dollars_per_million_304s": sum(dollars_per_million_304s(results)["large_fleet"].values()),
         "worker_peak_mb": results["memory"]["peak_mb"],
         "growth_at_10x": results["growth"]["cpu_seconds_3000"] / results["growth"]["cpu_seconds_300"],
-        "lateness_p99_seconds": steady["lateness_p99_seconds"],
-        "peak_to_mean": steady["peak_to_mean"],
+        "lateness_p99_seconds": max(fleet["lateness_p99_seconds"] for fleet in fleets),
+        "peak_to_mean": max(fleet["peak_to_mean"] for fleet in fleets),
         "wasted_claims_share": results["simulation"]["drain"]["wasted_claims_share"],
     }
     return {key: round(figures[key], 4) for key in TARGETS}

@@ -24,6 +24,12 @@ def deploy_command(sam: str, stack: str, region: str, parameters: str) -> list[s
     return [*command, "--parameter-overrides", *overrides] if overrides else command
 
 
+def websub_directions(stack: str, region: str, api_url: str) -> str:
+    """A function's variables cannot name its own API, so the address takes a second deploy."""
+    arguments = shlex.join([f"STACK={stack}", f"REGION={region}", f"PARAMETERS=PublicUrl={api_url}"])
+    return f"To let WebSub hubs announce new entries at once:\n\n  make deploy {arguments}\n"
+
+
 def directions(outputs: dict[str, str], region: str) -> str:
     read_token = f"aws secretsmanager get-secret-value --region {region} --secret-id {outputs['ApiTokenSecretArn']}"
     return (
@@ -41,7 +47,10 @@ def main(sam: str, stack: str, region: str, parameters: str) -> None:
     if status := subprocess.run(deploy_command(sam, stack, region, parameters), check=False).returncode:
         sys.exit(status)
     (described,) = session.client("cloudformation", region).describe_stacks(StackName=stack)["Stacks"]
-    print(directions({output["OutputKey"]: output["OutputValue"] for output in described["Outputs"]}, region))
+    outputs = {output["OutputKey"]: output["OutputValue"] for output in described["Outputs"]}
+    print(directions(outputs, region))
+    if not any(each["ParameterKey"] == "PublicUrl" and each["ParameterValue"] for each in described["Parameters"]):
+        print(websub_directions(stack, region, outputs["ApiUrl"]))
 
 
 if __name__ == "__main__":

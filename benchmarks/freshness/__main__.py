@@ -19,14 +19,13 @@ def main() -> None:
         trace = read_trace(arguments.trace) if arguments.trace else generated_trace()
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot use {arguments.trace} as a trace: {error!r}")
-    print(f"{len(trace.feeds)} feeds", "from the trace" if arguments.trace else "GENERATED, since no trace was given")
     with ProcessPoolExecutor() as pool:
-        figures = compare(trace, pool.map)
+        figures = compare(trace, pool.map) | {"feeds": len(trace.feeds), "generated": not arguments.trace}
         if arguments.efforts:
             figures["efforts"] = sweep_efforts(trace, figures, pool.map)
     for first, *rest in comparison_rows(figures):
         print(first.ljust(40), *(cell.rjust(22) for cell in rest))
-    print(json.dumps(figures | {"feeds": len(trace.feeds), "generated": not arguments.trace}))
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

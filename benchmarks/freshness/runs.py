@@ -16,7 +16,7 @@ _OURS = {
     "undated": Ours(Settings(), date_error=None),
     "misdated": Ours(Settings(), date_error=-7 * HOUR),
 }
-_OTHER_EFFORTS = (0.25, 0.5, 2, 4)
+_OTHER_EFFORTS = (0.25, 0.5, 2)
 # The entries a day at which each band of feeds begins.
 _BANDS = {
     0: "Under one a week",

@@ -26,16 +26,22 @@ class Ours:
     date_error: float | None = 0
 
     def polls(self, times: Sequence[float], start: Instant, random: Random) -> Iterator[float]:
-        source, now, seen = Source("feed", start, SourceConfig("https://example.org/feed"), "example.org"), start, None
+        source, now, seen = self.new_source(start), start, None
         while True:
             yield now - start
             published = bisect_right(times, now - start)
-            outcome = _NOT_MODIFIED if published == seen else self._changed(times, start, seen, published)
+            outcome = self.outcome(times, start, seen, published)
             source = decide(source, outcome, now, self.settings, random.random()).source
             assert source.schedule
             now, seen = source.schedule.at, published
 
-    def _changed(self, times: Sequence[float], start: Instant, seen: int | None, published: int) -> Succeeded:
+    def new_source(self, now: Instant) -> Source:
+        return Source("feed", now, SourceConfig("https://example.org/feed"), "example.org")
+
+    def outcome(self, times: Sequence[float], start: Instant, seen: int | None, published: int) -> Succeeded:
+        """Of a poll that finds `published` entries, when the last one found `seen` or there was none."""
+        if published == seen:
+            return _NOT_MODIFIED
         shown = times[max(published - WINDOW, 0) : published]
         dates = [None if self.date_error is None else start + time + self.date_error for time in shown]
         created = min(published - (seen or 0), len(shown))

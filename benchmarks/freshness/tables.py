@@ -20,7 +20,8 @@ _COLUMNS = {
 
 def comparison_rows(figures: dict[str, Any]) -> list[list[str]]:
     """In brackets is each figure's multiple of the multiplicative rule's."""
-    rows, base = [["Schedule", *(heading for heading, _ in _COLUMNS.values())]], figures["multiplicative"]
+    trace = f"{figures['feeds']} {'generated' if figures['generated'] else 'real'} feeds"
+    rows, base = [[trace, *(heading for heading, _ in _COLUMNS.values())]], figures["multiplicative"]
     for name, title in _RUNS.items():
         run = figures[name]
         ratios = {key: f" ({run[key] / base[key]:.3f})" if base[key] and run is not base else "" for key in _COLUMNS}

@@ -1,8 +1,11 @@
-"""The plot of a burst of new sources, with jitter and without."""
+"""The plots: a burst of new sources with jitter and without, and delay against polls."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
+
+_POLLS = "polls_per_feed_day"
 
 
 def draw_burst(burst: dict[str, list[int]], path: Path) -> None:
@@ -18,4 +21,27 @@ def draw_burst(burst: dict[str, list[int]], path: Path) -> None:
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.spines[["top", "right"]].set_visible(False)
     axes.set_xlabel("Hours since they were added. The dashed line is an even load, and the scale is logarithmic.")
+    figure.savefig(path, dpi=110)
+
+
+def draw_efforts(freshness: dict[str, Any], path: Path) -> None:
+    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    panels = {"item_delay_minutes": "Mean delay of an item", "feed_delay_minutes": "Mean of each feed's mean delay"}
+    lines = {"learned": ("Learned, by poll_effort", "#1f6fb2"), "fixed": ("Fixed interval", "#777777")}
+    points = {"multiplicative": ("Multiplicative rule", "#b3541e", "s"), "miniflux": ("Miniflux", "#3a7d44", "^")}
+    for axes, (key, title) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+        for name, (label, colour) in lines.items():
+            runs = freshness["efforts"][name]
+            axes.plot([run[_POLLS] for run in runs], [run[key] for run in runs], "o-", color=colour, label=label)
+        for run in freshness["efforts"]["learned"]:
+            axes.annotate(f"{run['effort']:g}", (run[_POLLS], run[key]), (-10, -13), textcoords="offset points")
+        for name, (label, colour, marker) in points.items():
+            axes.plot(freshness[name][_POLLS], freshness[name][key], marker, color=colour, label=label)
+        axes.set(title=title, xlabel="Polls a feed a day", ylabel="Minutes", xscale="log", yscale="log")
+        axes.set(xticks=(2, 5, 10, 20), yticks=(10, 20, 50, 100, 200, 500))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+        axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower left", frameon=False)
     figure.savefig(path, dpi=110)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from benchmarks.freshness.tables import comparison_rows, rate_rows
 from benchmarks.targets import TARGETS
 
 Table = list[list[str]]
@@ -28,6 +29,7 @@ _SIMULATED = {
     "minutes": ("Minutes observed", ",.0f"),
     "fetches_per_second": ("Fetches a second", ",.0f"),
     "sources_per_message": ("Sources in a message", ".1f"),
+    "peak_to_mean": ("Busiest 10 s over the mean", ".2f"),
     "lateness_p50_seconds": ("Lateness, median (s)", ",.1f"),
     "lateness_max_seconds": ("Lateness, worst (s)", ",.0f"),
     "slot_share": ("Fetches that had been moved to a slot", ".1%"),
@@ -64,8 +66,15 @@ def tables(report: dict[str, Any]) -> dict[str, Table]:
         "bill": _bill(details["monthly_bills"]),
         "worker": _worker(details),
         "simulation": _columns(
-            {"Steady": simulation["steady"]["1000000"], "After the outage": simulation["drain"]}, _SIMULATED
+            {
+                "Hourly": simulation["steady"]["1000000"],
+                "After the outage": simulation["drain"],
+                "Adaptive": details["adaptive_simulation"],
+            },
+            _SIMULATED,
         ),
+        "freshness": comparison_rows(details["freshness"]),
+        "rates": rate_rows(details["freshness"]),
         "tick": _columns({"Ordinary": details["ticks"]["steady"], "Largest": details["ticks"]["largest"]}, _TICK),
         "partitions": [
             ["Units a second", "Steady", "After the outage", "Limit"],

@@ -77,13 +77,18 @@ class Fleet:
         return row
 
     def commit(self, source_id: str, now: Instant) -> None:
-        site, state = self._failing.get(source_id, (_WORKING, _HOURLY))
-        state = decide(state, site.outcome, now, self.settings, self.random.random()).source
-        if site is not _WORKING:
+        if source_id in self._failing:
+            site, state = self._failing[source_id]
+            state = decide(state, site.outcome, now, self.settings, self.random.random()).source
             self._failing[source_id] = site, state
+        else:
+            state = self.after_success(source_id, now)
         self._leased.remove(source_id)
         assert state.schedule
         self._plan(source_id, state.schedule, now)
+
+    def after_success(self, source_id: str, now: Instant) -> Source:
+        return decide(_HOURLY, _WORKING.outcome, now, self.settings, self.random.random()).source
 
     def defer(self, seen: DueSource, schedule: Schedule, now: Instant) -> None:
         row = self._rows[seen.id]

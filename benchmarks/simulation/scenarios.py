@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.simulation.fleet import START, Fleet, settled_fleet
+from benchmarks.simulation.on_the_hour import OnTheHourFleet
 from benchmarks.simulation.world import Tally, World
 from source_monitor.domain.scheduling import DueSource
 from source_monitor.domain.settings import Settings
@@ -33,6 +34,14 @@ def simulate() -> dict[str, Any]:
         steady[str(size)] = _steady(world, minutes)
     bursts = {"jitter": _burst(Settings().jitter_percent), "no_jitter": _burst(0)}
     return {"steady": steady, "drain": _drain(world), "burst": bursts}
+
+
+def simulate_adaptive(size: int = MILLION) -> dict[str, float]:
+    """Observes a whole hour, with the top of one in it."""
+    gc.disable()
+    world = World(OnTheHourFleet(size, Settings(fetch_concurrency=_FLEETS[MILLION][0]), Random(size)))
+    world.run(_WARM_UP_SECONDS)
+    return _steady(world, 60)
 
 
 def _steady(world: World, minutes: int) -> dict[str, float]:
