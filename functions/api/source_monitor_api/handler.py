@@ -1,4 +1,4 @@
-"""Answers API Gateway: admits a request, routes it, and turns any error into a problem document."""
+"""Answers API Gateway: admits a request, routes it, masks the reply, and turns any error into a problem document."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from source_monitor.domain.refusals import NotFoundError
 from source_monitor.runtime.wiring import current_context
 from source_monitor_api.admission import admitted
 from source_monitor_api.app import app
+from source_monitor_api.outgoing import with_secrets_masked
 from source_monitor_api.problems import MethodNotAllowedError, problem_for
 from source_monitor_api.routes import (  # noqa: F401
     checks,
@@ -48,7 +49,8 @@ def _no_route(_: NoRouteError) -> Response[str]:
 
 def handle(event: dict[str, Any], invocation: LambdaContext) -> dict[str, Any]:
     try:
-        reply = app.resolve(admitted(current_context(), event), invocation)
+        context = current_context()
+        reply = with_secrets_masked(context, event, app.resolve(admitted(context, event), invocation))
     except Exception as error:
         problem = problem_for(error)
         reply = {"statusCode": problem.status_code, "headers": problem.headers, "body": problem.body}

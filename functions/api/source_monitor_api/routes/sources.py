@@ -1,6 +1,7 @@
 """Sources: add, list, count, edit, delete, fetch now and reset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
@@ -12,6 +13,7 @@ from source_monitor.runtime.wiring import current_context
 from source_monitor.sources import manage_sources
 from source_monitor.sources.manage_sources import existing_source
 from source_monitor.sources.rules.hints import wanted_subscription_key
+from source_monitor_api.admission import is_read_only
 from source_monitor_api.app import answer, app
 from source_monitor_api.openapi import replies
 from source_monitor_api.paging import DEFAULT_LIMIT, Cursor, Cursors, Limit
@@ -34,7 +36,7 @@ def create_source(source: NewSource) -> Response[SourceView]:
 def list_sources(
     filters: Annotated[SourceQuery, Query()], cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> SourceList:
-    wanted = filters.wanted()
+    wanted = _visible(filters.wanted())
     cursors = _cursors_for(wanted)
 
     def page_of(rows: int) -> SourceList:
@@ -46,7 +48,7 @@ def list_sources(
 
 @app.get("/v1/sources/count", summary="Count sources")
 def count_sources(filters: Annotated[SourceQuery, Query()], cursor: Cursor = None) -> SourceCount:
-    wanted = filters.wanted()
+    wanted = _visible(filters.wanted())
     cursors = _cursors_for(wanted)
     page = current_context().source_queries.matching(wanted, cursors.key(cursor), ROWS_PER_REQUEST)
     names = [source.label for source in page.rows[:_NAMES_IN_A_COUNT]]
@@ -85,6 +87,13 @@ def fetch_source(
 def reset_health(source_id: str) -> SourceView:
     context = current_context()
     return _view(manage_sources.reset_health(context, existing_source(context, source_id)))
+
+
+def _visible(wanted: SourceFilter) -> SourceFilter:
+    authorization = app.current_event.headers.get("authorization", "")
+    return replace(
+        wanted, hides_secrets=bool(wanted.q or wanted.text) and is_read_only(current_context(), authorization)
+    )
 
 
 def _cursors_for(wanted: SourceFilter) -> Cursors:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from source_monitor.domain.errors import Category
+from source_monitor.domain.masking import SourceSecrets, mask_urls
 from source_monitor.domain.source import HealthStatus, Source
 from source_monitor.domain.times import Instant
-from source_monitor.domain.urls import masked, origin_of
+from source_monitor.domain.urls import fully_masked, masked, origin_of
 
 # The most rows that one request looks at.
 ROWS_PER_REQUEST = 2000
@@ -33,6 +34,8 @@ class SourceFilter:
     q: str | None = None
     text: str | None = None
     failing: bool | None = None
+    # Otherwise `q` and `text` would let a caller guess a secret, a letter at a time.
+    hides_secrets: bool = False
 
     @property
     def excludes_healthy(self) -> bool:
@@ -49,8 +52,8 @@ class SourceFilter:
             and self.active in (None, config.active)
             and self.has_warnings in (None, bool(source.polling.warnings))
             and self.failing in (None, health.last_error is not None)
-            and (not self.q or _has_text(source, self.q, whole_ids=False))
-            and (not self.text or _has_text(source, self.text, whole_ids=True))
+            and (not self.q or _has_text(source, self.q, self.hides_secrets, whole_ids=False))
+            and (not self.text or _has_text(source, self.text, self.hides_secrets, whole_ids=True))
         )
 
 
@@ -68,14 +71,17 @@ class Totals:
     by_tag: dict[str, int] = field(default_factory=dict)
 
 
-def _has_text(source: Source, text: str, *, whole_ids: bool) -> bool:
+def _has_text(source: Source, text: str, hides_secrets: bool, *, whole_ids: bool) -> bool:
     """Lists do not show ids, so a word that happens to be part of one makes a match that nobody expects."""
     config, wanted = source.config, text.strip().casefold()
     ids = [each.casefold() for each in (source.id, config.external_id) if each]
     if any(wanted == each if whole_ids else wanted in each for each in ids):
         return True
-    shown = (config.name, source.polling.title, masked(config.feed_url), *config.tags)
-    return any(wanted in each.casefold() for each in shown if each)
+    shown = [config.name or "", source.polling.title or "", masked(config.feed_url)]
+    if hides_secrets and any(wanted in each.casefold() for each in shown):
+        secrets = SourceSecrets.of(config.feed_url, config.custom_headers)
+        shown = [secrets.mask_content(mask_urls(fully_masked(each))) for each in shown]
+    return any(wanted in each.casefold() for each in (*shown, *config.tags))
 
 
 def _is_on(source: Source, domain: str) -> bool:

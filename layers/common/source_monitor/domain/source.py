@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from source_monitor.domain.errors import Failure
+from source_monitor.domain.masking import SourceSecrets
 from source_monitor.domain.pushes import NO_PUSHES, Pushes
 from source_monitor.domain.rhythm import Rhythm
 from source_monitor.domain.source_config import SourceConfig as SourceConfig
@@ -151,7 +152,8 @@ class Source:
     def label(self) -> str:
         """A name for messages. Unlike `display_name`, it tells untitled feeds of one domain apart."""
         address = fully_masked(self.config.feed_url).partition("://")[2]
-        return self.config.name or self.polling.title or clip(address, _LABEL_BYTES)
+        secrets = SourceSecrets.of(self.config.feed_url, self.config.custom_headers)
+        return self.config.name or secrets.mask_content(self.polling.title or "") or clip(address, _LABEL_BYTES)
 
     def fetch_status(self, now: Instant) -> FetchStatus:
         if self.lease and self.lease.until > now:

@@ -1,0 +1,119 @@
+"""The routes come from the API's own description, so one that is added later is covered too."""
+
+import html
+import json
+import re
+from dataclasses import replace
+from itertools import product
+from urllib.parse import quote, urlencode
+
+import pytest
+
+from source_monitor.domain.logs import Evidence
+from tests.support.jobs import PNG, work
+from tests.support.site import Reply, entry, page, redirect, rss
+from tests.support.stack import running_stack
+
+QUERY, HEADER, PASSWORD, ROW, HOOK = (f"hidden{word}" for word in ("query", "header", "password", "row", "hook"))
+VALUE = f"{HEADER}/a+b&c"
+ECHOES = " ".join([json.dumps(VALUE).replace("/", "\\/"), html.escape(VALUE), quote(VALUE, safe=""), QUERY, PASSWORD])
+# These take no token, and give back only what the caller sent.
+CALLED_BY_OTHERS = ("/websub/",)
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with running_stack(favicons_enabled=True) as running:
+        _use_every_feature(running)
+        yield running
+
+
+def _use_every_feature(stack):
+    """Every secret is put wherever a user or a server can put it."""
+    site = stack.site(routes={"/favicon.ico": Reply(PNG), "/a.png": Reply(PNG), "/story": page(f"<p>{ECHOES}</p>")})
+    url, headers = f"{site.feed_url}?token={QUERY}".replace("//", f"//me:{PASSWORD}@"), {"X-Key": VALUE}
+    site.serve(Reply(f"{ECHOES} {HOOK}".encode(), 500), f"/services/{HOOK}")
+    stack.ok("POST", "/v1/webhooks", {"url": site.url(f"/services/{HOOK}")})
+    story = entry(1, title=f"For {QUERY}", link=site.url(f"/story?u={QUERY}"), text=f"<img src='/a.png'> {QUERY}")
+    site.serve(
+        rss(story, title=f"Private feed {QUERY}", head=f"<description>{html.escape(ECHOES)}</description>"), "/new"
+    )
+    site.serve(redirect(f"/new?token={QUERY}", 301))
+    stack.fetch(stack.add(url, custom_headers=headers, website_url=url, auto_scrape=True, download_images=True), 2)
+    failing = stack.site(Reply(ECHOES.encode(), 500, {"X-Echo": ECHOES}))
+    failing_url = f"{failing.feed_url}?api_key={QUERY}".replace("//", f"//me:{PASSWORD}@")
+    source = stack.fetch(stack.add(failing_url, custom_headers=headers), 4)
+    # The first release stored such a response as it came.
+    (last,) = stack.context.logs.of_source(source["id"], "fetch", None, None, 1).rows
+    stack.context.logs.add(replace(last, at=last.at + 1, evidence=Evidence({"x-echo": ECHOES}, ECHOES)))
+    stack.ok("DELETE", f"/v1/sources/{stack.add(site.url(f'/new?auth={QUERY}'))['id']}")
+    listed = [url, f"{url}&page=2", *(f"http://me:{ROW}{sign}x@127.0.0.1/?key={QUERY}" for sign in "/#? ")]
+    stack.ok("POST", "/v1/imports?dry_run=true", "\n".join(listed).encode())
+    work(stack, 10)
+    stack.drain("notify")
+
+
+def _calls_of(path, operation, ids_under):
+    """The path with each id that its collections have listed, and with each switch and choice that it takes."""
+    paths = [""]
+    for segment in path.split("/")[1:]:
+        is_id = segment.startswith("{")
+        paths = [f"{each}/{name}" for each in paths for name in (ids_under(each) if is_id else [segment])]
+    queries = [{}, {"types": "*", "limit": 200}] if path == "/v1/events" else [{}]
+    for parameter in operation.get("parameters", ()):
+        if parameter["in"] == "query" and '"boolean"' in json.dumps(parameter["schema"]):
+            queries.append({parameter["name"]: "true"})
+        elif parameter["name"] == "q":
+            queries.append({"q": "for"})
+    return [f"{each}?{urlencode(query)}" for each, query in product(paths, queries)]
+
+
+def _everything_shown(stack, token):
+    """For each GET route, the bodies of its successful replies."""
+
+    def ids_under(path):
+        # Jobs and images have no list of their own.
+        if path == "/v1/jobs":
+            return ids_under("/v1/imports")
+        if path.endswith("/images"):
+            return [each["url"].rpartition("/")[2] for each in stack.ok("GET", path.removesuffix("/images"))["images"]]
+        return [row["id"] for row in stack.listing(path)]
+
+    shown = {}
+    for path, operations in stack.ok("GET", "/openapi.json")["paths"].items():
+        if "get" in operations and not path.startswith(CALLED_BY_OTHERS):
+            answers = (stack.call("GET", call, token=token) for call in _calls_of(path, operations["get"], ids_under))
+            shown[path] = [answer.body.decode(errors="replace") for answer in answers if answer.status == 200]
+    return shown
+
+
+def _leaks(shown, secrets):
+    return {path: found for path, bodies in shown.items() if (found := re.findall("|".join(secrets), "".join(bodies)))}
+
+
+def test_no_get_route_shows_the_read_only_token_a_secret(stack):
+    shown = _everything_shown(stack, stack.aws.read_token)
+    assert [path for path, bodies in shown.items() if not bodies] == [], "_use_every_feature must give these some data"
+    assert _leaks(shown, (QUERY, HEADER, PASSWORD, ROW, HOOK)) == {}
+
+
+def test_the_full_token_sees_a_query_but_no_credential_in_a_response_or_a_row(stack):
+    shown = _everything_shown(stack, stack.aws.token)
+    assert _leaks(shown, [QUERY]).keys() >= {"/v1/sources", "/v1/events", "/v1/export"}
+    logs_and_rows = {path: bodies for path, bodies in shown.items() if path.endswith(("logs", "rows"))}
+    assert _leaks(logs_and_rows, (HEADER, PASSWORD, ROW)) == {}
+
+
+def test_the_read_only_token_cannot_guess_a_secret_by_searching(stack):
+    def found(text, token):
+        return len(stack.ok("GET", f"/v1/sources?q={text}", token=token)["data"])
+
+    assert (found(QUERY[:8], stack.aws.read_token), found("private", stack.aws.read_token)) == (0, 1)
+    assert found(QUERY[:8], stack.aws.token) == 2
+
+
+def test_an_export_with_masks_is_not_imported(stack):
+    exported = stack.call("GET", "/v1/export", token=stack.aws.read_token).body
+    started = stack.ok("POST", "/v1/imports?dry_run=true", exported)
+    stack.drain("maintenance")
+    assert [row["result"] for row in stack.listing(f"/v1/imports/{started['id']}/rows")] == ["rejected"] * 2
