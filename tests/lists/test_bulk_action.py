@@ -95,3 +95,28 @@ def test_fetches_in_bulk_keep_to_the_domains_budget(stack):
     stack.drain("fetch")
     assert len(times) == 12
     assert times[-1] - times[0] > 4
+
+
+def test_an_edit_changes_the_settings_that_it_names_and_keeps_other_headers(stack):
+    headers = {"X-Key": "own", "user-agent": "Old"}
+    chosen = stack.create("http://127.0.0.1:9/1", tags=["a"], max_items=5, auto_scrape=True, custom_headers=headers)
+    other = stack.create("http://127.0.0.1:9/2")
+    settings = {"max_items": None, "max_interval_minutes": 30, "custom_headers": {"User-Agent": "New"}}
+    job = stack.ok("POST", "/v1/sources/bulk", {"action": "edit", "filter": {"tag": "a"}, "settings": settings})
+    stack.drain("maintenance")
+    config = stack.context.sources.get(chosen["id"]).config
+    assert (config.max_items, config.max_interval_minutes, config.auto_scrape) == (None, 30, True)
+    assert config.custom_headers == {"X-Key": "own", "User-Agent": "New"}
+    assert (stack.ok("GET", f"/v1/jobs/{job['id']}")["counts"]["changed"], stack.get(other)["revision"]) == (1, 0)
+
+
+def test_an_edit_that_no_source_could_take_is_refused_at_once(stack):
+    for settings, named in [
+        ({}, "settings is needed"),
+        ({"name": "All alike"}, "settings.name"),
+        ({"max_items": -1}, "max_items"),
+        ({"proxy": "unknown"}, "proxy"),
+        ({"custom_headers": {"X-Key": "***"}}, "X-Key"),
+    ]:
+        answer = stack.call("POST", "/v1/sources/bulk", {"action": "edit", "all": True, "settings": settings})
+        assert (answer.status, named in answer.json["detail"]) == (422, True), answer.json

@@ -84,11 +84,16 @@ class Sources:
         tags: list[str] | None = None,
         except_ids: list[str] | None = None,
         only_if: SourceFilter | None = None,
+        settings: SourceOptions | None = None,
     ) -> Job:
-        """Choose the sources with one of `ids`, `filter` and `all`. `tags` is for the actions tag and untag."""
-        body = {"action": action, "ids": ids, "filter": filter, "all": all, "tags": tags or []}
+        """Choose the sources with one of `ids`, `filter` and `all`.
+
+        `tags` is for the actions tag and untag, and `settings` for edit.
+        """
+        body: dict[str, object] = {"action": action, "ids": ids, "filter": filter, "all": all, "tags": tags or []}
         # These are sent only if given, since a stack of an earlier release refuses a field that it does not know.
-        body |= {name: given for name, given in (("except_ids", except_ids), ("only_if", only_if)) if given}
+        optional = {"except_ids": except_ids, "only_if": only_if, "settings": settings}
+        body |= {name: given for name, given in optional.items() if given}
         return cast(Job, self._api.json("POST", "/v1/sources/bulk", body=body))
 
     def favicon(self, source_id: str) -> tuple[bytes, str]:

@@ -5,7 +5,7 @@
 from typing import Literal
 
 Blocker = Literal["cloudflare", "captcha", "login_wall", "unknown"]
-BulkAction = Literal["fetch", "reset", "activate", "deactivate", "tag", "untag", "delete"]
+BulkAction = Literal["fetch", "reset", "activate", "deactivate", "tag", "untag", "delete", "edit"]
 Category = Literal["network", "parse", "blocked", "auth", "unknown"]
 ErrorCode = Literal[
     "timeout", "connection", "http_error", "parsing", "blocked", "authentication", "unexpected_response", "stalled"

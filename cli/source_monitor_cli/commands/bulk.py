@@ -8,6 +8,7 @@ from source_monitor_cli.client import Client, NotFoundError, SourceCount
 from source_monitor_cli.client.vocabulary import BulkAction
 from source_monitor_cli.commands import options
 from source_monitor_cli.commands.asking import confirm, is_someone_there
+from source_monitor_cli.commands.bulk_settings import SETTABLE, settings_from
 from source_monitor_cli.commands.jobs import report
 from source_monitor_cli.exits import CommandError, ExitCode
 from source_monitor_cli.views.choices import amount, note_choice
@@ -40,6 +41,10 @@ def bulk(
     wait: options.Wait = True,
     yes: options.Yes = False,
     as_json: options.Json = False,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help=f"What edit sets, or unsets with no value: {SETTABLE}."),
+    ] = None,
 ) -> None:
     """Act on many sources at once.
 
@@ -50,6 +55,9 @@ def bulk(
     )
     if bool(with_tag) != (action in ("tag", "untag")):
         raise CommandError("The actions tag and untag, and no others, take --with TAG; --tag chooses sources")
+    if bool(assignments) != (action == "edit"):
+        raise CommandError("The action edit, and no other, takes --set NAME=VALUE")
+    settings = settings_from(assignments or [])
     if bool(ids) + bool(filters) + every != 1:
         raise CommandError("Choose the sources in one way: by ids, by filters or with --all")
     # A script whose variable was empty must not reach more sources than it meant to.
@@ -61,7 +69,9 @@ def bulk(
         note_choice(found, filters)
         if action == "delete" and not yes and is_someone_there():
             confirm(f"Delete {amount(found)}, with all items?")
-    job = client.sources.bulk(action, ids=ids or None, filter=filters or None, all=every, tags=with_tag)
+    job = client.sources.bulk(
+        action, ids=ids or None, filter=filters or None, all=every, tags=with_tag, settings=settings
+    )
     counts = report(client, job, wait=wait, as_json=as_json)["counts"]
     if counts.get("refused") or (ids and counts.get("missing")):
         raise typer.Exit(ExitCode.FAILED)

@@ -1,13 +1,15 @@
 """The `add` and `edit` commands."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any
 
 import typer
 
+from source_monitor.domain.masking import mask_refused_text
 from source_monitor.domain.urls import masked
 from source_monitor_cli.client import Client, ConflictError, InvalidInputError, Source, SourceFields, SourceOptions
 from source_monitor_cli.commands import typed
+from source_monitor_cli.commands.discovering import NoFeedChosenError, feed_at
 from source_monitor_cli.commands.options import Json, SourceId
 from source_monitor_cli.commands.setting_flags import CLEARABLE, settings_in, with_setting_flags
 from source_monitor_cli.exits import CommandError, ExitCode
@@ -21,18 +23,29 @@ from source_monitor_cli.views.sources import say_source
     "retention_days max_items",
 )
 def add(
-    urls: Annotated[list[str], typer.Argument(metavar="URL", help="The feeds.")],
+    urls: Annotated[list[str], typer.Argument(metavar="URL", help="The feeds, or their sites.")],
     fetch: Annotated[bool, typer.Option("--fetch/--no-fetch", help="Fetch now, or leave it to the scheduler.")] = True,
     as_json: Json = False,
+    discover: Annotated[
+        bool, typer.Option("--discover/--no-discover", help="For a web page, add the feed that it advertises.")
+    ] = True,
     **flags: Any,
 ) -> None:
-    """Add feeds.
+    """Add feeds, by their own addresses or their sites'.
 
     One that is refused does not stop the others, and makes the exit code 1.
     """
     options: SourceOptions = settings_in(flags)
     refused: list[str] = []
-    added = _add_each(Client(), map(typed.address, urls), options, fetch, refused)
+    client = Client()
+
+    def add_one(url: str) -> Source:
+        # Whoever asks for no fetch expects no request.
+        if discover and fetch and options.get("active", True):
+            url = feed_at(client, url, options, may_ask=not as_json)
+        return client.sources.add(url, fetch_now=fetch, **options)
+
+    added = _add_each(map(typed.address, urls), add_one, refused)
     if as_json and len(urls) > 1:
         say_json_array(list(added))
     for source in added:
@@ -85,14 +98,17 @@ def edit(
     (say_json if as_json else say_source)(client.sources.edit(source_id, **changes))
 
 
-def _add_each(
-    client: Client, urls: Iterable[str], options: SourceOptions, fetch: bool, refused: list[str]
-) -> Iterator[Source]:
+def _add_each(urls: Iterable[str], add_one: Callable[[str], Source], refused: list[str]) -> Iterator[Source]:
     for url in urls:
         try:
-            yield client.sources.add(url, fetch_now=fetch, **options)
+            yield add_one(url)
+        except NoFeedChosenError as error:
+            refused.append(url)
+            note(("Not added: ", "red"), f"{masked(url)}: {error}")
+            for feed in error.feeds:
+                note(f"  {masked(feed)}")
         except (InvalidInputError, ConflictError) as error:
             refused.append(url)
             is_list = "://" not in url and url.lower().endswith((".opml", ".txt", ".csv"))
             reason = "for a file, use `source-monitor import`" if is_list else error
-            note(("Not added: ", "red"), f"{masked(url)}: {reason}")
+            note(("Not added: ", "red"), f"{mask_refused_text(url)}: {reason}")

@@ -19,7 +19,8 @@ _ACCEPTED = replies(202, JobView)
 
 @app.post("/v1/sources/bulk", summary="Act on many sources", responses=_ACCEPTED)
 def bulk_action(request: BulkRequest) -> Response[JobView]:
-    job = start_bulk(current_context(), request.action, request.chosen(), valid_tags(request.tags))
+    settings = request.settings.sent() if request.settings else None
+    job = start_bulk(current_context(), request.action, request.chosen(), valid_tags(request.tags), settings)
     return answer(202, JobView.of(job))
 
 

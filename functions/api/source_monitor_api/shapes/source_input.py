@@ -1,16 +1,12 @@
 """The bodies of the requests that add, edit and act on sources."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, StrictBool, StrictInt, create_model, model_validator
 
 from source_monitor.domain.fleet import SourceFilter
-from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.source import SourceConfig
-from source_monitor.domain.source_config import SOURCE_FIELDS
-from source_monitor.domain.source_rules import single_line
-from source_monitor.domain.urls import MASK, masked, usable_url
+from source_monitor.domain.source_edits import edited_config
 from source_monitor.lists.bulk_action import BulkAction, Choice
 from source_monitor_api.shapes.common import Input
 from source_monitor_api.shapes.source_fields import input_fields
@@ -28,9 +24,11 @@ else:
 class SourceChanges(_Settings, defer_build=False):
     """Only the fields that are sent change, and null clears one."""
 
+    def sent(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True, exclude={"fetch_now"})
+
     def applied_to(self, config: SourceConfig) -> SourceConfig:
-        sent = self.model_dump(exclude_unset=True, exclude={"fetch_now"})
-        return replace(config, **{name: _value_to_store(name, value, config) for name, value in sent.items()})
+        return edited_config(config, self.sent())
 
 
 class NewSource(SourceChanges):
@@ -58,6 +56,7 @@ class BulkRequest(Input):
     except_ids: _Ids = Field(default=[], description="Sources to leave out.")
     only_if: BulkFilter | None = Field(default=None, description="With `ids`: skip those that do not match it by then.")
     tags: list[str] = Field(default=[], description="For the actions tag and untag.")
+    settings: SourceChanges | None = Field(default=None, description="For the action edit. Other headers are kept.")
 
     @model_validator(mode="after")
     def _says_enough(self) -> Self:
@@ -70,35 +69,9 @@ class BulkRequest(Input):
             raise ValueError("only_if goes with ids")
         if bool(self.tags) != (self.action in (BulkAction.TAG, BulkAction.UNTAG)):
             raise ValueError("tags is needed by the actions tag and untag, and by no other")
+        if bool(self.settings and self.settings.sent()) != (self.action is BulkAction.EDIT):
+            raise ValueError("settings is needed by the action edit, and by no other")
         return self
 
     def chosen(self) -> Choice:
         return Choice(self.ids, (self.filter or self.only_if or BulkFilter()).wanted(), self.except_ids)
-
-
-def _value_to_store(name: str, value: Any, config: SourceConfig) -> Any:
-    match name:
-        case "feed_url" | "website_url" if value or name == "feed_url":
-            stored = getattr(config, name)
-            # A URL that is sent back as it was shown keeps its password.
-            return stored if stored and value == masked(stored) else _with_real_password(usable_url(value, name), name)
-        case "custom_headers":
-            value = {key: _unmasked(key, text, config) for key, text in (value or {}).items()}
-    declared = SOURCE_FIELDS[name]
-    if declared.json_type is str and value is not None:
-        value = single_line(value, name) or None
-    if value is None:
-        return None if declared.nullable else getattr(SourceConfig(""), name)
-    return declared.setting.check(value) if declared.setting.check else value
-
-
-def _with_real_password(url: str, field: str) -> str:
-    if f":{MASK}@" in url and masked(url) == url:
-        raise InvalidInputError(f"{field} has changed, so it needs its password in place of {MASK}")
-    return url
-
-
-def _unmasked(name: str, value: str, config: SourceConfig) -> str:
-    if value == MASK and name not in config.custom_headers:
-        raise InvalidInputError(f"custom_headers: {MASK} keeps a stored value, and this header has none")
-    return config.custom_headers[name] if value == MASK else value

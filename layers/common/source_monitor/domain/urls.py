@@ -118,6 +118,12 @@ def fully_masked(url: str) -> str:
     return _with_secret_values(masked(url), lambda _name, _value: MASK)
 
 
+def host_and_mask(url: str) -> str:
+    """For a webhook's URL, in which everything after the host may be the secret."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/{MASK}"
+
+
 def holds_mask(url: str) -> bool:
     return bool(_MASKED_PART.search(url))
 

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -16,8 +17,9 @@ from source_monitor.domain.jobs import Job, JobKind, Step
 from source_monitor.domain.refusals import RefusalError
 from source_monitor.domain.source import Source
 from source_monitor.domain.source_rules import valid_tags
+from source_monitor.lists.rules.bulk_edit import require_valid_settings, with_settings
 from source_monitor.sources.commit_transition import commit_transition
-from source_monitor.sources.manage_sources import delete_source
+from source_monitor.sources.manage_sources import delete_source, require_proxy
 
 _SOURCES_PER_STEP = 200
 _REFUSALS_NAMED = 3
@@ -32,6 +34,7 @@ class BulkAction(StrEnum):
     TAG = "tag"
     UNTAG = "untag"
     DELETE = "delete"
+    EDIT = "edit"
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,12 @@ class Choice:
     except_ids: list[str]
 
 
-def start_bulk(context: Context, action: BulkAction, choice: Choice, tags: tuple[str, ...]) -> Job:
+def start_bulk(
+    context: Context, action: BulkAction, choice: Choice, tags: tuple[str, ...], settings: dict[str, Any] | None = None
+) -> Job:
+    if settings:
+        require_valid_settings(settings)
+        require_proxy(context, settings.get("proxy") or None)
     target: dict[str, object] = {"filter": asdict(choice.filter)}
     if choice.ids is None:
         target["except_ids"] = choice.except_ids
@@ -54,7 +62,7 @@ def start_bulk(context: Context, action: BulkAction, choice: Choice, tags: tuple
         f"bulk-{secrets.token_hex(8)}",
         JobKind.BULK,
         context.now(),
-        params={"action": action.value, "tags": list(tags), **target},
+        params={"action": action.value, "tags": list(tags), "settings": settings, **target},
         counts={"changed": 0, "missing": 0, "refused": 0},
     )
     return request_job(context, job)
@@ -98,7 +106,7 @@ def _apply_action(context: Context, job: Job, source: Source) -> tuple[str, str 
         return "skipped", None
 
     def happening(current: Source) -> Happening:
-        return _happening_for(context, action, job.params["tags"], current)
+        return _happening_for(context, action, job.params, current)
 
     try:
         if action is BulkAction.DELETE:
@@ -112,8 +120,8 @@ def _apply_action(context: Context, job: Job, source: Source) -> tuple[str, str 
     return "changed", None
 
 
-def _happening_for(context: Context, action: BulkAction, tags: list[str], source: Source) -> Happening:
-    config = source.config
+def _happening_for(context: Context, action: BulkAction, params: dict[str, Any], source: Source) -> Happening:
+    config, tags = source.config, params["tags"]
     match action:
         case BulkAction.FETCH:
             return Requested(context.now(), forced=False)
@@ -123,5 +131,7 @@ def _happening_for(context: Context, action: BulkAction, tags: list[str], source
             return Edited(replace(config, tags=valid_tags([*config.tags, *tags])))
         case BulkAction.UNTAG:
             return Edited(replace(config, tags=tuple(tag for tag in config.tags if tag not in tags)))
+        case BulkAction.EDIT:
+            return Edited(with_settings(config, params["settings"]))
         case _:
             return Edited(replace(config, active=action is BulkAction.ACTIVATE))
