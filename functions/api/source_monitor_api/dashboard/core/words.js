@@ -108,6 +108,12 @@ export const EVENTS = {
   "source.recovered": "Recoveries",
   "source.moved": "Moves",
   "source.warning": "Warnings",
+  "source.created": "Added sources",
+  "source.deleted": "Deleted sources",
+  "source.down": "Sources down",
+  "source.up": "Sources up",
+  "outage.started": "Outage starts",
+  "outage.ended": "Outage ends",
 };
 
 export const LOG_KINDS = { fetch: "Fetch", health_check: "Health check", scrape: "Scrape", notice: "Notice" };

@@ -4,7 +4,7 @@ import { h, redraw } from "../core/dom.js";
 
 let current = null;
 
-/** Resolves to the form's fields, or to null if the person backs out. */
+/** Resolves to the form's fields, or to null if the person backs out. Fields that change come as a function. */
 export function ask({ title, text, fields, confirm, cancel = "Cancel", danger = false }) {
   return new Promise((resolve) => {
     current = { title, text, fields, confirm, cancel, danger, resolve, answer: null };
@@ -33,7 +33,7 @@ export function dialogView() {
       { onsubmit: submit },
       h("h2", { id: "question" }, title),
       text && h("p.muted", text),
-      fields,
+      typeof fields === "function" ? fields() : fields,
       h(
         "div.row.end",
         h("button.button", { type: "button", onclick: close }, cancel),

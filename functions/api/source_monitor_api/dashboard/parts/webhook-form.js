@@ -1,0 +1,221 @@
+// The form that adds a webhook or edits one. An edit sends only the fields that changed.
+
+import { send } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { EVENTS } from "../core/words.js";
+import { Submission, choice, field } from "./controls.js";
+import { card } from "./layout.js";
+import { callout, refusal } from "./states.js";
+import { TagPicker } from "./tag-picker.js";
+
+const CHAT_EVENTS = "new items, sources going down and up, and outages";
+// Each format's name, where its address comes from, and what it gets if no event is ticked.
+export const FORMATS = {
+  events: ["Signed JSON events", "Your own service, which gets batches of events.", "the first seven"],
+  slack: ["Slack", "An incoming webhook of Slack, Mattermost or Google Chat.", CHAT_EVENTS],
+  discord: ["Discord", "From the channel's settings, under Integrations.", CHAT_EVENTS],
+  pagerduty: [
+    "PagerDuty",
+    "Usually https://events.pagerduty.com/v2/enqueue.",
+    "sources going down, up or being deleted, and outages",
+  ],
+};
+const FORMAT_OF_HOST = [
+  [/^https:\/\/(hooks\.slack\.com\/services|chat\.googleapis\.com)\//i, "slack"],
+  [/^https:\/\/discord(app)?\.com\/api\//i, "discord"],
+  [/^https:\/\/events\.(eu\.)?pagerduty\.com\//i, "pagerduty"],
+];
+const NEW_WEBHOOK = {
+  ...{ url: "", name: null, format: "events", types: [], tags: [], query: null, headers: {}, routing_key: null },
+  ...{ backfill: null, once_per_story: false, content: false },
+};
+
+function headersIn(text) {
+  const lines = text.split("\n").filter((line) => line.trim());
+  return Object.fromEntries(
+    lines.map((line, index) => {
+      const [name, value] = line.split(/:(.*)/);
+      if (value === undefined) throw new Error(`Header ${index + 1} needs a colon between its name and its value`);
+      return [name.trim(), value.trim()];
+    }),
+  );
+}
+
+export const titleOf = ({ name, url }) => name ?? url;
+
+export class WebhookForm {
+  #saving = new Submission();
+  #initial;
+  #draft;
+  #tags;
+  #untouched;
+  #isFormatChosen;
+
+  /** `initial` is the webhook to edit, or any fields with which a new one starts. */
+  constructor(initial) {
+    this.id = initial.id;
+    this.#initial = { ...NEW_WEBHOOK, ...initial };
+    const { headers, tags, format, backfill } = this.#initial;
+    const lines = Object.entries(headers).map((pair) => pair.join(": "));
+    // Backfill that is as its format has it goes on following the format.
+    const ownBackfill = backfill === (format === "events") ? null : backfill;
+    this.#draft = { ...this.#initial, headers: lines.join("\n"), backfill: ownBackfill };
+    this.#tags = new TagPicker({ label: "Only sources tagged", hint: "One is enough; none means all sources.", tags });
+    this.#isFormatChosen = Boolean(this.id);
+    this.#untouched = this.#snapshot();
+  }
+
+  #snapshot() {
+    return JSON.stringify([this.#draft, this.#tags.tags]);
+  }
+
+  get isUnsaved() {
+    return this.#snapshot() !== this.#untouched;
+  }
+
+  #fields() {
+    const {
+      url,
+      name,
+      format,
+      types,
+      query,
+      headers,
+      routing_key: key,
+      backfill,
+      once_per_story,
+      content,
+    } = this.#draft;
+    const orNull = (text) => text?.trim() || null;
+    return {
+      ...{ url: url.trim(), name: orNull(name), format, types, tags: this.#tags.tags, query: orNull(query) },
+      ...{ headers: headersIn(headers), backfill, once_per_story, content: content && format === "events" },
+      routing_key: format === "pagerduty" ? orNull(key) : null,
+    };
+  }
+
+  #save() {
+    if (!this.id) return send("POST", "/v1/webhooks", this.#fields());
+    const hasChanged = ([name, value]) => JSON.stringify(value) !== JSON.stringify(this.#initial[name]);
+    return send(
+      "PATCH",
+      `/v1/webhooks/${this.id}`,
+      Object.fromEntries(Object.entries(this.#fields()).filter(hasChanged)),
+    );
+  }
+
+  #text(name, label, hint, props, tag) {
+    const oninput = ({ target }) => (this.#draft[name] = target.value);
+    return field(label, hint, { value: this.#draft[name] ?? "", spellcheck: "false", oninput, ...props }, tag);
+  }
+
+  #flag(name, label, hint, checked = this.#draft[name]) {
+    return choice(label, hint, { checked, onchange: ({ target }) => (this.#draft[name] = target.checked) });
+  }
+
+  #typeAddress({ target: { value } }) {
+    this.#draft.url = value;
+    if (this.#isFormatChosen) return;
+    this.#draft.format = FORMAT_OF_HOST.find(([pattern]) => pattern.test(value.trim()))?.[1] ?? "events";
+  }
+
+  #formatField() {
+    const onchange = ({ target }) => {
+      this.#draft.format = target.value;
+      this.#isFormatChosen = true;
+    };
+    const options = Object.entries(FORMATS).map(([value, [label]]) => h("option", { value }, label));
+    const control = h("select", { "aria-label": "Format", value: this.#draft.format, onchange }, options);
+    return h("div.field", h("label", h("span", "Format"), control));
+  }
+
+  #eventChoices() {
+    const { types, format } = this.#draft;
+    const tick = (type, label, hint) => {
+      const onchange = ({ target }) => {
+        const others = this.#draft.types.filter((each) => each !== type);
+        this.#draft.types = target.checked ? [...others, type] : others;
+      };
+      const isImplied = type !== "*" && types.includes("*");
+      return choice(label, hint, { checked: isImplied || types.includes(type), disabled: isImplied, onchange });
+    };
+    return h(
+      "fieldset",
+      h("legend", "Only these events ", h("span.muted", `(none ticked means ${FORMATS[format][2]})`)),
+      h(
+        "div.choices",
+        Object.entries(EVENTS).map(([type, label]) => tick(type, label, type)),
+        tick("*", "Everything", "Future types too"),
+      ),
+    );
+  }
+
+  #duplicateWarning(webhooks) {
+    const { url, format } = this.#draft;
+    const twin = webhooks.find((each) => each.id !== this.id && each.url === url.trim());
+    if (!twin) return null;
+    const who = twin.name ? `“${twin.name}”` : "Another webhook";
+    // PagerDuty has one address for everyone, and tells services apart by their keys.
+    const condition = format === "pagerduty" ? " If its key is the same too, an" : " An";
+    return callout(
+      "warn",
+      "alert",
+      h("p", `${who} already has this address.${condition} event that passes both arrives twice.`),
+    );
+  }
+
+  /** `close` gets the saved webhook, or nothing if the person backs out. */
+  view(webhooks, close) {
+    const { format, backfill } = this.#draft;
+    const address = { required: true, inputmode: "url", created: (input) => input.focus() };
+    return card(
+      this.id ? `Edit ${titleOf(this.#initial)}` : "New webhook",
+      null,
+      h(
+        "form.padded.stack",
+        { onsubmit: () => this.#saving.run(async () => close(await this.#save())) },
+        h(
+          "div.fields",
+          this.#text("url", "Receiver's address", FORMATS[format][1], {
+            ...address,
+            oninput: (event) => this.#typeAddress(event),
+          }),
+          this.#formatField(),
+          this.#text("name", "Name", "Optional, and unique.", { maxlength: 200 }),
+          format === "pagerduty" &&
+            this.#text("routing_key", "Routing key", "The service's integration key. *** keeps a stored one.", {
+              required: true,
+            }),
+          this.#text("query", "Only items that match", "A search, such as CVE* OR outage. Other events always pass."),
+          this.#tags.view(),
+          this.#text(
+            "headers",
+            "Headers",
+            "One a line. Stored values show as ***; leave that to keep them.",
+            { rows: 2 },
+            "textarea",
+          ),
+        ),
+        this.#duplicateWarning(webhooks),
+        h(
+          "div.fields",
+          this.#flag(
+            "backfill",
+            "Old items too",
+            "Those of a first fetch, or over a week old.",
+            backfill ?? format === "events",
+          ),
+          this.#flag("once_per_story", "Each story once", "Leave out an article that another feed has brought."),
+          format === "events" && this.#flag("content", "Whole items", "With their content and scraped text."),
+        ),
+        this.#eventChoices(),
+        refusal(this.#saving.error),
+        h(
+          "div.row.end",
+          h("button.button", { type: "button", onclick: () => close() }, "Cancel"),
+          h("button.button.primary", { "aria-busy": this.#saving.busy }, this.id ? "Save" : "Create"),
+        ),
+      ),
+    );
+  }
+}

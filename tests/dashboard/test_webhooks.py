@@ -1,0 +1,88 @@
+"""The Webhooks page, and the tag picker on it."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.site import Reply, entry, rss
+
+
+def stored(monitor):
+    (webhook,) = monitor.call("GET", "/v1/webhooks")["data"]
+    return webhook
+
+
+def test_a_search_opens_the_form_filled_in_and_the_webhook_is_tested_edited_and_paused(tab, monitor):
+    chat = monitor.site(Reply(b"ok"))
+    page = tab.open("/webhooks?new=1&query=CVE*+OR+outage&tag=Tech%2C+Science")
+    page.get_by_label("Receiver's address").fill(chat.feed_url)
+    page.get_by_label("Format").select_option("Slack")
+    page.get_by_label("Name").fill("On call")
+    page.get_by_label("Headers").fill("X-Key: first secret")
+    page.get_by_label("Each story once").check()
+    tab.press("Create")
+    expect(tab.region("On call")).to_contain_text("Items that match CVE* OR outage")
+    wanted = {"format": "slack", "tags": ["Tech, Science"], "once_per_story": True, "backfill": False}
+    assert stored(monitor).items() >= wanted.items()
+    assert page.url.endswith("#/webhooks")
+
+    tab.press("Edit")
+    tab.expect_refusal("422")
+    page.get_by_label("Only items that match").fill("(open")
+    tab.press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("bracket")
+    page.get_by_label("Only items that match").fill("")
+    tab.press("Save")
+    tab.press("Test")
+    expect(tab.toast("Test of On call")).to_contain_text("accepted")
+    assert (stored(monitor)["query"], chat.requests[0].headers["X-Key"]) == (None, "first secret")
+    assert "This webhook works" in json.loads(chat.requests[0].body)["text"]
+    tab.press("Pause")
+    expect(tab.region("On call")).to_contain_text("Paused")
+
+
+def test_the_tag_picker_keeps_commas_and_warns_of_tags_that_would_match_nothing(tab, monitor):
+    site = monitor.site(rss())
+    monitor.create(site.feed_url, tags=["Tech, Science", "News", "sea"])
+    page = tab.open("/webhooks?new=1")
+    page.get_by_label("Receiver's address").fill(site.url("/hook"))
+    box = page.get_by_label("Only sources tagged")
+    expect(page.locator("datalist option")).to_have_count(3)
+    for tag in ("Tech, Science", "news", "sea, sky"):
+        box.press_sequentially(tag + "\n")
+    expect(page.locator(".tag-picker .warn")).to_contain_text(["only in letter case", "No source has"])
+    tab.press("Use “News”")
+    tab.press("Use “sea” and “sky”")
+    tab.press("Remove sky")
+    box.fill("vendros")
+    tab.press("Create")
+    expect(tab.region(site.url("/hook"))).to_contain_text("No source has the tag “vendros”.")
+    assert stored(monitor)["tags"] == ["Tech, Science", "News", "sea", "vendros"]
+
+
+def test_a_second_webhook_to_one_address_is_warned_of_and_its_secret_is_named(tab, monitor):
+    url = monitor.site().feed_url
+    monitor.call("POST", "/v1/webhooks", {"url": url, "name": "First"})
+    page = tab.open("/webhooks?new=1")
+    page.get_by_label("Receiver's address").fill(url)
+    expect(page.get_by_text("“First” already has this address.")).to_be_visible()
+    page.get_by_label("Name").fill("Second")
+    tab.press("Create")
+    expect(page.get_by_label("Signing secret of Second")).to_have_value(re.compile("^whsec_"))
+
+
+def test_a_replay_to_a_dead_receiver_leaves_it_failing(tab, monitor):
+    receiver = monitor.site(Reply(status=500))
+    monitor.call("POST", "/v1/webhooks", {"url": receiver.feed_url})
+    monitor.add(monitor.site(rss(entry(1))).feed_url)
+    monitor.until(lambda: stored(monitor)["consecutive_failures"])
+    tab.open("/webhooks")
+    tab.press("Pause")
+    expect(tab.region(receiver.feed_url)).to_contain_text("Paused")
+    tab.press("Replay")
+    tab.confirm("Replay")
+    expect(tab.toast("The replay starts when")).to_be_visible()
+    expect(tab.region(receiver.feed_url)).to_contain_text("HTTP 500")
+    tab.press("Resume")
+    expect(tab.region(receiver.feed_url)).to_contain_text(re.compile("Failing.*HTTP 500"))
