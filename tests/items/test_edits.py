@@ -88,6 +88,15 @@ def test_podcast_fields_and_comments_are_kept_current_and_announce_nothing(stack
     assert (item | {"podcast": None, "comments_url": None}, types(stack)) == (before, ["item.created"])
 
 
+def test_an_entry_that_an_earlier_release_hashed_differently_is_not_announced_if_it_reads_the_same(stack):
+    source = stack.add(stack.site(rss(entry(1))).feed_url)
+    seen, _ = stack.context.seen.load(source["id"])
+    marks = tuple(mark._replace(content_hash="1" * 16, likeness="2" * 16) for mark in seen.current)
+    stack.context.seen.save(source["id"], replace(seen, current=marks, traits={}))
+    stack.fetch(source, full=True)
+    assert (stack.context.seen.load(source["id"])[0].current, types(stack)) == (seen.current, ["item.created"])
+
+
 def test_a_source_that_goes_by_titles_updates_the_items_that_it_has(stack):
     site = stack.site(rss(entry(1, title="Tides")))
     source = stack.add(site.feed_url)

@@ -12,7 +12,7 @@ from source_monitor_cli.output.words import day, duration, listed
 from source_monitor_cli.views.sources import error_fields
 
 _NUMBERS: Final = ("season", "episode")
-_BLOCK_END = re.compile(r"</(?:p|div|li|h[1-6]|blockquote|pre|tr|figure)>|<br>")
+_BLOCK_END = re.compile(r"</(?:p|div|li|h[1-6]|blockquote|pre|tr|figure|summary|details|dt|dd)>|<br>")
 # In sanitised HTML every attribute is in double quotes, and any other < is escaped.
 _TAG = re.compile(r'<(?:[^<>"]++|"[^"]*+")*+>')
 

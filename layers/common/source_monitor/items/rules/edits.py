@@ -8,6 +8,8 @@ from source_monitor.domain.times import Instant
 from source_monitor.items.rules.identity import BACKFILL_AGE_SECONDS
 from source_monitor.items.rules.sketches import schemeless
 
+# Rewriting markup needs many times its memory, so in longer content any difference counts.
+_HTML_LENGTH = 2_000_000
 _QUERY = re.compile(r"\?[^#]*")
 # In sanitised HTML every attribute is in double quotes, and any other < is escaped.
 _TAG = re.compile(r'<[a-z0-9]++ (?:[^<>"]++|"[^"]*+")*+>')
@@ -42,5 +44,7 @@ def _bare(url: str | None) -> str:
 
 
 def _bare_html(html: str) -> str:
+    if len(html) > _HTML_LENGTH:
+        return html
     html = _TAG.sub(lambda tag: _ADDRESS.sub(lambda found: found[1] + _bare(found[2]), tag[0]), html)
     return html if "<pre" in html else _WHITE_SPACE.sub(" ", html)

@@ -31,9 +31,10 @@ class Pairing:
         self._pair_in_order(lambda mark: (mark.identity, mark.content_hash))
         if identity is not Identity.AUTO:
             self._pair_by_choice(identity)
-        self._pair_sole(lambda mark: _together(mark.likeness, mark.identity), self._known)
-        self._pair_sole(lambda mark: _together(mark.link, mark.identity), self._known)
-        self._pair_sole(lambda mark: _together(self.traits_of(mark).title, mark.identity, mark.link), self._last_listed)
+        known, last_listed = _namesakes(self._known, self._open), _namesakes(self._last_listed, self._open)
+        self._pair_sole(lambda mark: _together(mark.likeness, mark.identity), known)
+        self._pair_sole(lambda mark: _together(mark.link, mark.identity), known)
+        self._pair_sole(lambda mark: _together(self.traits_of(mark).title, mark.identity, mark.link), last_listed)
         if absent_have_left:
             # This comes before a guid alone, since some feeds number their entries afresh in each document.
             self._pair_in_order(lambda mark: _together(mark.likeness, mark.content_hash))
@@ -48,10 +49,10 @@ class Pairing:
 
     def items_in_doubt(self) -> list[str]:
         """The ids of the known items whose sketches could pair more entries."""
-        if not (identities := {mark.identity for mark in self.unpaired()}):
+        if not (unpaired := self.unpaired()):
             return []
-        latest = [olds[0] for olds in _grouped(self._known, lambda mark: mark.identity).values()]
-        rivals = [mark for mark in (*self._last_listed, *latest) if mark.identity in identities]
+        by_identity = _grouped(_namesakes(self._known, unpaired), lambda mark: mark.identity)
+        rivals = _namesakes(self._last_listed, unpaired) + [olds[0] for olds in by_identity.values()]
         without_traits = [mark for mark in self._known if mark.item_id not in self.known_traits]
         return list(dict.fromkeys(mark.item_id for mark in rivals + without_traits if mark not in self._claimed))
 
@@ -83,10 +84,9 @@ class Pairing:
         self._open = {mark: None for mark in self._open if chosen(mark) == NO_TRAIT}
 
     def _pair_within_identities(self) -> None:
-        if not self._open:
-            return
         entries, last_listed, known = (
-            _grouped(marks, lambda mark: mark.identity) for marks in (self._entries, self._last_listed, self._known)
+            _grouped(_namesakes(marks, self._open), lambda mark: mark.identity)
+            for marks in (self._entries, self._last_listed, self._known)
         )
         for identity in dict.fromkeys(mark.identity for mark in self._open if mark.identity in known):
             marks, olds = entries[identity], last_listed.get(identity) or known[identity][:1]
@@ -129,9 +129,10 @@ class Pairing:
 
     def _pair_sole(self, key: _Key, among: Sequence[Mark]) -> None:
         """For evidence that counts only if no other entry has it, in the document or `among` the known."""
-        wanted = set(map(key, self._open)) if among else set()
-        olds = _grouped((old for old in among if key(old) in wanted), key) if wanted else {}
-        for value, marks in _grouped(self._entries, key).items() if olds else ():
+        olds = _grouped(among, key) if self._open else {}
+        if not olds or olds.keys().isdisjoint(map(key, self._open)):
+            return
+        for value, marks in _grouped(self._entries, key).items():
             rivals = olds.get(value, [])
             if len(marks) == len(rivals) == 1 and marks[0] in self._open and rivals[0] not in self._claimed:
                 self._pair(marks[0], rivals[0])
@@ -149,6 +150,12 @@ class Pairing:
 
 def _together(trait: str, *others: str) -> tuple[str, ...]:
     return () if trait == NO_TRAIT else (trait, *others)
+
+
+def _namesakes(marks: Iterable[Mark], others: Iterable[Mark]) -> list[Mark]:
+    """Those of the marks that have the identity of one of the others."""
+    identities = {other.identity for other in others}
+    return [mark for mark in marks if mark.identity in identities]
 
 
 def _grouped(marks: Iterable[Mark], key: _Key) -> dict[object, list[Mark]]:

@@ -12,6 +12,8 @@ from source_monitor.domain.times import Instant
 
 # A document's sketches are all held at once, and the start of a text is enough to recognise it.
 _TEXT_LENGTH = 5000
+# Taking the tags out needs many times the memory of the markup.
+_HTML_LENGTH = 200_000
 _SCHEME = re.compile(r"^https?:", re.IGNORECASE)
 _PATH = re.compile(r"(?:[^/?#]*+//[^/?#]*+)?([^?#]*)")
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>")
@@ -52,7 +54,7 @@ def schemeless(url: str | None) -> str | None:
 
 def _sketch(fields: Entry | ItemBody, link: str | None, html: str | None, content_hash: str) -> Sketch:
     # Markup is left out, since it holds the addresses that change, and a stored item's has been sanitised.
-    text = unescape(_OVERLONG_REFERENCE.sub("", _TAG.sub(" ", html or ""))).strip()
+    text = unescape(_OVERLONG_REFERENCE.sub("", _TAG.sub(" ", (html or "")[:_HTML_LENGTH]))).strip()
     title, date = fields.title or "", fields.published_at
     paths = tuple(found[1] for each in fields.enclosures if (found := _PATH.match(each.url)))
     has_wording = title and text and date is not None
