@@ -14,7 +14,7 @@ export async function startImport(file, name, query) {
   }
   // A copy, in case the file changes on disk between the preview and the import.
   const bytes = new Blob([await file.arrayBuffer()]);
-  const { id } = await send("POST", withQuery("/v1/imports", query), bytes);
+  const { id } = await send("POST", withQuery("/v1/imports", { ...query, name: [...name].slice(0, 200).join("") }), bytes);
   if (query.dry_run) Object.assign(previewed, { id, file: bytes, name });
   goTo(`/imports/${id}`);
 }

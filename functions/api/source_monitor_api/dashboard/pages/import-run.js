@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { number, plural } from "../core/format.js";
+import { duration, number, plural } from "../core/format.js";
 import { previewed, startImport } from "../core/imports.js";
 import { Pager } from "../core/pager.js";
 import { Resource } from "../core/resource.js";
@@ -21,8 +21,28 @@ function titleOf({ dry_run: isPreview, status, created }) {
   return { running: "Importing…", failed: "The import stopped" }[status] ?? `Imported ${plural(created, "source")}`;
 }
 
+function settingsInWords({ active, fetch_interval_minutes: minutes, auto_scrape, identity, custom_headers: headers }) {
+  return [
+    active === false && "Inactive",
+    minutes && `Every ${duration(minutes * 60)}`,
+    auto_scrape && "Scrapes articles",
+    identity && `Identifies entries by ${identity}`,
+    headers && `Sends ${Object.keys(headers).join(", ")}`,
+  ].filter(Boolean);
+}
+
+function remarksOn({ notes, tagged, lacking_tags: lacking, dry_run: isPreview }) {
+  const lines = [
+    ...Object.entries(notes).map(([note, rows]) => `${note} (${plural(rows, "row")}).`),
+    tagged > 0 && `${plural(tagged, "existing source")} ${isPreview ? "would get" : "got"} further tags.`,
+    lacking > 0 && !isPreview && `Tags were not added to ${plural(lacking, "existing source")}. Import the list again to add them.`,
+  ].filter(Boolean);
+  return lines.length > 0 && callout("", "info", lines.map((line) => h("p", line)));
+}
+
 function rowView(row, run) {
-  const name = row.name ?? row.feed_url;
+  const name = row.text ?? row.name ?? row.feed_url;
+  const remarks = [...settingsInWords(row.settings), ...row.notes].join(" · ");
   const isStored = row.source_id && !(run.dry_run && row.result === "created");
   return h(
     "li.entry",
@@ -34,8 +54,9 @@ function rowView(row, run) {
         isStored ? h("a.name", { href: sourceLink(row.source_id) }, name) : h("strong", name),
         row.tags.map((tag) => h("span.tag", tag)),
       ),
-      row.name && h("span.muted.small", row.feed_url),
-      row.detail && h("span.small", row.detail),
+      row.name && !row.text && h("span.muted.small", row.feed_url),
+      row.detail && h("span.small", row.text && row.line ? `Line ${row.line}: ${row.detail}` : row.detail),
+      remarks && h("span.muted.small", remarks),
     ),
     badge(...RESULTS[row.result], labelsOf(run)[row.result]),
   );
@@ -53,18 +74,26 @@ export default function importRun(query, id) {
     if (!run.error) await rows.refresh({ changed: !isRunning() });
   }
 
-  function confirmation({ created }) {
-    if (!created) return h("p", "This list has nothing new to import.");
+  function confirmation({ created, tags, lacking_tags: lacking }) {
+    if (!created && !lacking) return h("p", "This list has nothing new to import.");
     if (previewed.id !== id) return h("p", h("a", { href: "#/import" }, "Choose the file again"), " to import it.");
     const start = ({ target }) =>
-      starting.run(() => startImport(previewed.file, previewed.name, { health_check: target.check.checked }));
+      starting.run(() =>
+        startImport(previewed.file, previewed.name, {
+          tag: tags.join(),
+          health_check: target.check?.checked,
+          add_tags: !created || target.addTags?.checked,
+        }),
+      );
+    const addTags = `Add the missing tags to ${plural(lacking, "existing source")}`;
     return h(
       "form.stack.tight",
       { onsubmit: start },
+      created > 0 && lacking > 0 && choice(addTags, null, { name: "addTags" }),
       h(
         "div.row.apart",
-        choice("Try each feed first", "Slower; leaves out the ones that fail.", { name: "check" }),
-        h("button.button.primary", { "aria-busy": starting.busy }, `Import ${plural(created, "source")}`),
+        created > 0 && choice("Try each feed first", "Slower; leaves out the ones that fail.", { name: "check" }),
+        h("button.button.primary", { "aria-busy": starting.busy }, created ? `Import ${plural(created, "source")}` : addTags),
       ),
       refusal(starting.error),
     );
@@ -81,10 +110,11 @@ export default function importRun(query, id) {
   const body = (data) => [
     pageHead(
       titleOf(data),
-      data.dry_run && [previewed.id === id && `${previewed.name}. `, "Nothing has been added yet."],
+      [data.name && `${data.name}. `, data.dry_run && "Nothing has been added yet."],
       !data.dry_run && h("a.button", { href: "#/sources" }, "See the sources"),
     ),
     data.status === "failed" && callout("bad", "cross", h("p", data.detail)),
+    remarksOn(data),
     h(
       "div.card.padded.stack",
       h(

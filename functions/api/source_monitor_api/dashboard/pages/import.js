@@ -2,14 +2,18 @@
 
 import { h } from "../core/dom.js";
 import { startImport } from "../core/imports.js";
+import { Pager } from "../core/pager.js";
 import { Submission, field } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { backLink, pageHead } from "../parts/layout.js";
+import { pastImports } from "../parts/past-imports.js";
 import { refusal } from "../parts/states.js";
 
 export default function importPage() {
   const sending = new Submission();
-  const preview = (file, name) => sending.run(() => startImport(file, name, { dry_run: true }));
+  const past = new Pager("/v1/imports", {}, 10);
+  let tag = "";
+  const preview = (file, name) => sending.run(() => startImport(file, name, { dry_run: true, tag }));
 
   async function choose({ target }) {
     const [file] = target.files;
@@ -21,16 +25,23 @@ export default function importPage() {
   const paste = ({ target }) => preview(new Blob([target.list.value]), "The pasted list");
   return {
     title: () => "Import",
+    refresh: (options) => past.refresh(options),
+    routed: () => past.filter({}),
+    leave: () => past.stop(),
     view: () =>
       h(
         "div.narrow.stack",
         backLink("#/sources", "Sources"),
         pageHead("Import a list", "You see what will happen to each feed before any is added."),
+        field("Tags for every feed", "Optional, and separated by commas.", {
+          value: tag,
+          oninput: ({ target }) => (tag = target.value),
+        }),
         h(
           "label.drop",
           icon("upload"),
           sending.busy ? h("strong.working", "Reading the list…") : h("strong", "Choose a file, or drop it here"),
-          h("span.muted", "OPML, or one address a line. Folders become tags. Up to 4 MB and 20,000 feeds."),
+          h("span.muted", "OPML, CSV, or one address a line. Folders become tags. Up to 4 MB and 20,000 feeds."),
           h("input", { type: "file", onchange: choose }),
         ),
         refusal(sending.error),
@@ -45,6 +56,7 @@ export default function importPage() {
           ),
           h("div.row.end", h("button.button", { "aria-busy": sending.busy }, "Preview")),
         ),
+        pastImports(past),
       ),
   };
 }
