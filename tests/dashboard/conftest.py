@@ -10,8 +10,10 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from source_monitor.adapters.storage.source_row import SourceRow, row_of
 from source_monitor_cli.local.feeds import request
 from source_monitor_cli.local.mode import local_mode
+from tests.support.fleet import source_numbered
 from tests.support.site import Site
 
 PATIENCE_SECONDS = 30
@@ -28,6 +30,7 @@ SHORTEN_POLLING = """{
     const wait = setTimeout;
     window.setTimeout = (work, ms, ...rest) => wait(work, work.name === "pollNow" ? 400 : ms, ...rest);
 }"""
+_SEEDS = itertools.count()
 
 
 class Monitor:
@@ -36,6 +39,7 @@ class Monitor:
     def __init__(self, mode, closing):
         self.mode, self._closing = mode, closing
         self._numbers = itertools.count(1)
+        self.seeded = []
 
     def site(self, feed=None, **options):
         return self._closing.enter_context(Site(feed, address=f"127.0.1.{next(self._numbers)}", **options))
@@ -53,6 +57,13 @@ class Monitor:
 
     def create(self, feed_url, **fields):
         return self.call("POST", "/v1/sources", {"feed_url": feed_url, **fields})
+
+    def seed(self, count, name="Feed", **config):
+        """Sources that are never fetched, written straight to the table, since the API would take long."""
+        sources = [source_numbered(next(_SEEDS), name=f"{name} {number}", **config) for number in range(count)]
+        SourceRow.put_all([row_of(source) for source in sources])
+        self.seeded += [source.id for source in sources]
+        return [source.id for source in sources]
 
     def add(self, feed_url, **fields):
         """Returns the source as its first fetch left it."""
@@ -103,7 +114,7 @@ class Tab:
 
     def expect_refusal(self, reason):
         """Chromium logs each failed request as an error, so a test names those that it causes."""
-        self._expected.append(re.compile(f"Failed to load resource: .*{reason}"))
+        self._expected.append(re.compile(f"Failed to load resource: .*({reason})"))
 
     def unexpected(self):
         return [fault for fault in self.faults if not any(each.match(fault) for each in self._expected)]
@@ -144,6 +155,9 @@ def monitor(mode):
     with ExitStack() as closing:
         monitor = Monitor(mode, closing)
         yield monitor
+        with SourceRow.batch_write() as batch:
+            for source_id in monitor.seeded:
+                batch.delete(SourceRow(source_id))
         for kind in ("sources", "webhooks"):
             for row in monitor.call("GET", f"/v1/{kind}?limit=200")["data"]:
                 monitor.call("DELETE", f"/v1/{kind}/{row['id']}")
@@ -151,7 +165,7 @@ def monitor(mode):
 
 @pytest.fixture
 def tab(browser, monitor):
-    with browser.new_context(viewport={"width": 1200, "height": 800}, reduced_motion="reduce") as context:
+    with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         tab = Tab(context, monitor.mode)
         yield tab

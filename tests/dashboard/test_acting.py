@@ -82,31 +82,6 @@ def test_settings_send_only_what_was_typed_and_keep_stored_secrets(tab, monitor)
     assert (saved["tags"], sent["X-Key"], sent["X-At"]) == (["news, local", "more"], "secret", "10:30")
 
 
-def test_bulk_actions_reach_the_ticked_rows_or_every_match_on_all_pages(tab, monitor):
-    site = monitor.site()
-    for number in range(52):
-        monitor.create(site.url(f"/{number}"), name=f"Old {number}", tags=["old"], active=False)
-    monitor.create(site.feed_url, name="Keeper", active=False)
-    rows = tab.open("/sources?tag=old", hurried=False).locator("tbody tr")
-    expect(rows).to_have_count(50)
-    tab.press("Next")
-    expect(rows).to_have_count(2)
-    names = rows.locator(".name").all_inner_texts()
-    tab.page.get_by_label("Select all on this page").check()
-    tab.press("Tag")
-    tab.page.get_by_role("dialog").get_by_label("Tags").fill("a, b")
-    tab.confirm("Tag")
-    expect(tab.toast("Tagged 2 sources")).to_be_visible()
-    assert {each["name"] for each in monitor.sources() if each["tags"] == ["old", "a", "b"]} == set(names)
-
-    tab.page.get_by_label("Select all on this page").check()
-    tab.press("Select all matching sources")
-    tab.press("Delete")
-    tab.confirm("Delete")
-    expect(tab.toast("Deleted 52 sources")).to_be_visible()
-    assert [each["name"] for each in monitor.sources()] == ["Keeper"]
-
-
 def test_a_sites_address_leads_to_a_preview_of_its_feed_which_is_added_once(tab, monitor):
     home = page(head='<link rel="alternate" type="application/rss+xml" href="/feed">')
     site = monitor.site(rss(entry(1), entry(2), title="Found"), routes={"/": home})

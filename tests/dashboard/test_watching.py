@@ -141,7 +141,7 @@ def test_a_search_follows_empty_pages_and_outlasts_the_throttle(tab, monitor):
         return route.fulfill(json=dict(zip(("data", "next_cursor"), pages[cursor], strict=True)))
 
     tab.expect_refusal("429")
-    tab.page.route(re.compile(r"/v1/sources\?q="), answer)
+    tab.page.route(re.compile(r"/v1/sources\?text="), answer)
     expect(tab.open("/sources?q=needle").locator("tbody .name")).to_have_text(["Needle"])
     expect(tab.region("Sources").locator("footer")).to_have_text("1 source")
     assert not throttled

@@ -16,6 +16,7 @@ import { empty, skeleton } from "../parts/states.js";
 import { learnAccess } from "./api.js";
 import { h, mount, redraw } from "./dom.js";
 import { dropWaitingImages } from "./images.js";
+import { refreshJobs, runningJobs } from "./jobs.js";
 import { watchNotices } from "./notices.js";
 import { followAddress, stopPagers } from "./pager.js";
 import { arrive, isRevisit } from "./place.js";
@@ -84,7 +85,8 @@ async function navigateUnlessUnsaved() {
 async function refresh(options) {
   if (!session.token) return;
   const { page } = shown;
-  const [fresh] = await Promise.all([watchNotices(), learnAccess(), page.refresh?.(options)]);
+  const refreshPage = (jobEnded) => page.refresh?.({ changed: jobEnded || options.changed });
+  const [fresh] = await Promise.all([watchNotices(), learnAccess(), refreshJobs().then(refreshPage)]);
   await Promise.all(fresh.map((notice) => page.noticed?.(notice)));
 }
 
@@ -101,7 +103,7 @@ function view() {
   return shell(shown.path, h("main", { key: shown.path, tabindex: -1, created }, pageView(shown)));
 }
 
-startPolling(refresh, () => shown.page.isBusy?.());
+startPolling(refresh, () => runningJobs().length > 0 || shown.page.isBusy?.());
 addEventListener("hashchange", navigateUnlessUnsaved);
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 navigate();

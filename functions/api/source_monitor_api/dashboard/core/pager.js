@@ -26,6 +26,8 @@ export class Pager {
   error = null;
   next = null;
   searching = false;
+  // Called whenever the page has been filled anew.
+  onLoaded = () => {};
   #parameter;
   #cursors;
   #pressedNext = false;
@@ -110,6 +112,7 @@ export class Pager {
       } while (++requests < MOST_REQUESTS && cursor && rows.length < this.size);
       Object.assign(this, { data: rows, next: cursor, error: null });
       this.#leaveIfEmptied();
+      this.onLoaded();
     } catch (error) {
       if (run !== this.#run) return;
       this.error = error;

@@ -1,117 +1,154 @@
 // Adds a source from a feed's or a site's address, after showing what is there.
 
 import { send } from "../core/api.js";
+import { headersIn, requestForFeed, withPassword, withoutUserinfo } from "../core/credentials.js";
 import { h, redraw } from "../core/dom.js";
-import { ago, listed, plural } from "../core/format.js";
+import { listed, plural } from "../core/format.js";
 import { expectChanges } from "../core/polling.js";
 import { goTo } from "../core/route.js";
-import { CAUSES, say } from "../core/words.js";
 import { Submission, field } from "../parts/controls.js";
+import { feedPreview } from "../parts/feed-preview.js";
 import { icon } from "../parts/icons.js";
-import { backLink, card, outsideLink, pageHead } from "../parts/layout.js";
-import { badge, blockedBadge, sourceLink } from "../parts/source-bits.js";
+import { backLink, card, pageHead } from "../parts/layout.js";
+import { nameOf } from "../parts/source-bits.js";
 import { callout, refusal, skeleton } from "../parts/states.js";
 import { toast } from "../parts/toasts.js";
 
-const FORMATS = { rss: "RSS", atom: "Atom", rdf: "RDF", json: "JSON Feed" };
+const EXACT = { spellcheck: "false", autocapitalize: "none" };
+const WITHHELD = "This feed is on another site, so your password and headers are not sent to it.";
 
 /** People leave out the scheme. */
 const completed = (text) => (/^(feed:|[a-z][a-z0-9+.-]*:\/\/)/i.test(text) ? text : `https://${text}`);
 
-function working({ url, title, format, item_count: count, entries }) {
-  return [
-    h(
-      "div.padded.preview",
-      h(
-        "div.identity",
-        h("h2", { dir: "auto" }, title ?? "A feed with no title"),
-        h("p.muted.small", [format && say(FORMATS, format), plural(count, "item"), url].filter(Boolean).join(" · ")),
-      ),
-      badge("good", "check", "Working feed"),
-    ),
-    h(
-      "ul.rows.ruled",
-      entries.map((entry) =>
-        h(
-          "li.entry",
-          h("span.what", outsideLink(entry.url, entry.title ?? "Untitled")),
-          entry.published_at && h("span.muted.small", ago(entry.published_at)),
-        ),
-      ),
-    ),
-  ];
-}
-
-function failing({ error }) {
-  return h(
-    "div.padded.stack.tight",
-    h("div.row", icon("cross", "bad"), h("h2", say(CAUSES, error.cause)), blockedBadge(error)),
-    h("p", error.message),
-    h("p.advice", h("strong", "What to do"), error.advice),
-  );
+function requestOf({ url, user, password, headers }) {
+  return { url: withPassword(completed(url.trim()), user.trim(), password), headers: headersIn(headers) };
 }
 
 export default function add() {
   const checking = new Submission();
   const adding = new Submission();
-  let advertised = [];
+  let typed = { url: "", user: "", password: "", headers: "" };
+  const chosen = { name: "", tags: "" };
+  // What was typed at the last preview, and the feeds that its page advertises.
+  let looked = { typed, feeds: [] };
+  // The request that was checked, the feed's `address` as it is shown, and the `check`.
   let preview = null;
+  const isStale = () => Object.keys(typed).some((name) => typed[name] !== looked.typed[name]);
 
-  async function check(url) {
+  async function check(request, address) {
     preview = adding.error = null;
     redraw();
-    preview = { ...(await send("POST", "/v1/checks", { url })), url };
+    const body = { url: request.url, custom_headers: request.headers };
+    preview = { ...request, address, check: await send("POST", "/v1/checks", body) };
   }
 
-  async function look({ target }) {
-    advertised = [];
-    await check(completed(target.url.value.trim()));
-    if (preview.ok || !preview.feeds.length) return;
-    advertised = preview.feeds;
-    await check(advertised[0]);
+  const checkFeed = (url) => check(requestForFeed(requestOf(looked.typed), url), url);
+
+  async function look() {
+    preview = null;
+    looked = { typed, feeds: [] };
+    const request = requestOf(typed);
+    await check(request, withoutUserinfo(request.url));
+    if (preview.check.ok || !preview.check.feeds.length) return;
+    looked.feeds = preview.check.feeds;
+    await checkFeed(looked.feeds[0]);
   }
 
-  async function create({ target }) {
-    const fields = { name: target.label.value.trim() || null, tags: listed(target.tags.value) };
+  /** An address that was changed since its preview is added at once only if it is a working feed itself. */
+  async function create() {
+    if (isStale()) {
+      await checking.run(look);
+      if (!preview?.check.ok || looked.feeds.length || isStale()) return;
+    }
+    const fields = { name: chosen.name.trim() || null, tags: listed(chosen.tags), custom_headers: preview.headers };
     const source = await send("POST", "/v1/sources", { feed_url: preview.url, ...fields });
-    toast("good", `Added ${fields.name ?? preview.title ?? source.display_name}`);
+    toast("good", `Added ${fields.name ?? preview.check.title ?? nameOf(source)}`);
     goTo(`/sources/${source.id}`);
     expectChanges();
   }
 
-  const feedChoice = (url) => {
-    const props = { "aria-pressed": url === preview?.url, onclick: () => checking.run(() => check(url)) };
-    return h(
-      "li",
-      h("button.entry", props, url === preview?.url ? icon("check", "info") : icon("feed"), h("span.what", url)),
-    );
-  };
+  const bound = (name, props) => ({
+    ...EXACT,
+    ...props,
+    value: typed[name],
+    oninput: ({ target }) => (typed = { ...typed, [name]: target.value }),
+  });
 
-  const duplicate = ({ sourceId }) =>
-    callout("info", "info", h("p", "You already have this feed. ", h("a", { href: sourceLink(sourceId) }, "Open it")));
-
-  const addForm = () =>
+  const lookForm = () =>
     h(
+      "form.card.padded.stack.tight",
+      { onsubmit: () => checking.run(look) },
+      h(
+        "div.lookup",
+        field(
+          "Address of a feed or a site",
+          null,
+          bound("url", {
+            required: true,
+            inputmode: "url",
+            placeholder: "https://example.com",
+            created: (input) => input.focus(),
+          }),
+        ),
+        h("button.button", { class: (!preview || isStale()) && "primary", "aria-busy": checking.busy }, "Preview"),
+      ),
+      h(
+        "details.credentials",
+        h("summary", "It needs a password or a header"),
+        h(
+          "div.fields",
+          field("User name", null, bound("user")),
+          field("Password", null, bound("password", { type: "password", autocomplete: "new-password" })),
+          field(
+            "Custom headers",
+            "One a line. They are sent to the feed's own site only.",
+            bound("headers", { rows: 2, placeholder: "Authorization: Bearer …" }),
+            "textarea",
+          ),
+        ),
+      ),
+      refusal(checking.error),
+    );
+
+  function feedChoice(url) {
+    const isChosen = url === preview?.address;
+    const props = { "aria-pressed": isChosen, onclick: () => checking.run(() => checkFeed(url)) };
+    return h("li", h("button.entry", props, isChosen ? icon("check", "info") : icon("feed"), h("span.what", url)));
+  }
+
+  function addForm({ ok, title }) {
+    const keep = (name) => ({ value: chosen[name], oninput: ({ target }) => (chosen[name] = target.value) });
+    return h(
       "form.padded.ruled.stack",
-      { onsubmit: (event) => adding.run(() => create(event)) },
+      { onsubmit: () => adding.run(create) },
       h(
         "div.fields",
-        field("Name", "Empty uses the feed's own title.", { name: "label", placeholder: preview.title }),
-        field("Tags", "Separated by commas.", { name: "tags" }),
+        field("Name", "Empty uses the feed's own title.", { ...keep("name"), placeholder: title }),
+        field("Tags", "Separated by commas.", keep("tags")),
       ),
-      adding.error?.sourceId ? duplicate(adding.error) : refusal(adding.error),
+      refusal(adding.error),
       h(
         "div.row.end",
         h(
           "button.button",
-          { class: preview.ok && "primary", "aria-busy": adding.busy },
+          { class: ok && "primary", "aria-busy": adding.busy },
           icon("plus"),
-          preview.ok ? "Add this feed" : "Add it anyway",
+          ok || isStale() ? "Add this feed" : "Add it anyway",
         ),
       ),
     );
+  }
 
-  const address = { name: "url", required: true, inputmode: "url", spellcheck: "false", autocapitalize: "none" };
+  const previewCard = ({ check: found, address, isWithheld }) =>
+    h(
+      "section.card",
+      { "aria-label": "Preview" },
+      isStale()
+        ? h("p.quiet", "What you typed has changed since the preview. It is checked again before it is added.")
+        : [isWithheld && callout("info", "info", h("p", WITHHELD)), feedPreview(found, address)],
+      addForm(isStale() ? {} : found),
+    );
+
   return {
     title: () => "Add a source",
     view: () =>
@@ -119,30 +156,15 @@ export default function add() {
         "div.narrow.stack",
         backLink("#/sources", "Sources"),
         pageHead("Add a source", ["Have many? ", h("a", { href: "#/import" }, "Import a list"), "."]),
-        h(
-          "form.card.padded.stack.tight",
-          { onsubmit: (event) => checking.run(() => look(event)) },
-          h(
-            "div.lookup",
-            field("Address of a feed or a site", null, {
-              ...address,
-              placeholder: "https://example.com",
-              created: (input) => input.focus(),
-            }),
-            h("button.button", { class: !preview && "primary", "aria-busy": checking.busy }, "Preview"),
+        lookForm(),
+        looked.feeds.length > 0 &&
+          !isStale() &&
+          card(
+            `This site offers ${plural(looked.feeds.length, "feed")}`,
+            null,
+            h("ul.rows", looked.feeds.map(feedChoice)),
           ),
-          refusal(checking.error),
-        ),
-        advertised.length > 0 &&
-          card(`This site offers ${plural(advertised.length, "feed")}`, null, h("ul.rows", advertised.map(feedChoice))),
-        h(
-          "div",
-          { "aria-live": "polite" },
-          checking.busy && h("div.card", skeleton(4)),
-          preview &&
-            !checking.busy &&
-            h("section.card", { "aria-label": "Preview" }, preview.ok ? working(preview) : failing(preview), addForm()),
-        ),
+        h("div", { "aria-live": "polite" }, checking.busy ? h("div.card", skeleton(4)) : preview && previewCard(preview)),
       ),
   };
 }

@@ -10,9 +10,11 @@ import { linkTo } from "../core/route.js";
 import { diagnosis } from "../parts/diagnosis.js";
 import { feedDescription } from "../parts/feed-description.js";
 import { FETCHES_CHARTED, fetchChart } from "../parts/fetch-chart.js";
+import { itemJobs } from "../parts/item-jobs.js";
 import { ItemList } from "../parts/item-list.js";
 import { backLink, facts, outsideLink } from "../parts/layout.js";
 import { logFilterOf, logList } from "../parts/log-list.js";
+import { Rhythm } from "../parts/rhythm.js";
 import { SettingsForm } from "../parts/settings-form.js";
 import { SourceActions } from "../parts/source-actions.js";
 import * as bits from "../parts/source-bits.js";
@@ -32,7 +34,7 @@ function heading(source, actions) {
         "div.identity",
         h(
           "div.row",
-          h("h1", { dir: "auto" }, source.display_name),
+          h("h1", { dir: "auto" }, bits.nameOf(source)),
           bits.healthBadge(source),
           bits.blockedBadge(source.last_error),
           bits.inactiveBadge(source),
@@ -52,8 +54,9 @@ function heading(source, actions) {
 function figures(source) {
   const rate = source.rolling_success_rate;
   const when = (at) => (at ? ago(at) : "Never");
+  const outcome = bits.lastFetchWorked(source) ? "worked" : "failed";
   return facts(
-    ["Last fetch", when(source.last_fetched_at), source.last_fetched_at && (source.last_error ? "failed" : "worked")],
+    ["Last fetch", when(source.last_fetched_at), source.last_fetched_at && outcome],
     ["Next fetch", ...bits.nextFetch(source)],
     ["Last success", when(source.last_success_at)],
     ["Success rate", rate === null ? "None yet" : percent(rate), rate !== null && "of recent fetches"],
@@ -71,6 +74,7 @@ export default function sourcePage(query, id) {
   const fetches = new Resource(async () => (await get(`${path}/logs`, { kind: "fetch", limit: FETCHES_CHARTED })).data);
   const feed = new Resource(() => get(`${path}/feed`));
   const log = new Pager(`${path}/logs`, logFilterOf(query), 20);
+  const rhythm = new Rhythm(path);
   const items = new ItemList(path);
   const settings = new SettingsForm();
   const actions = new SourceActions(path);
@@ -81,8 +85,7 @@ export default function sourcePage(query, id) {
     if (isGone()) return;
     await source.refresh();
     if (source.error) return;
-    await actions.followCheck();
-    await Promise.all([fetches.refresh(), feed.refresh(), { log, items }[tab]?.refresh(options)]);
+    await Promise.all([fetches, feed, rhythm, { log, items }[tab]].map((each) => each?.refresh(options)));
   }
 
   const tabLink = ([name, label]) =>
@@ -98,20 +101,21 @@ export default function sourcePage(query, id) {
       figures(data),
       h("div.ruled", loaded(fetches, fetchChart, 3)),
     ),
+    rhythm.view(data),
     h(
       "section.card",
       { "aria-label": TABS[tab] },
       h("nav.tabs", { "aria-label": "About this source" }, Object.entries(TABS).map(tabLink)),
       tab === "log" && logList(log),
-      tab === "items" && items.view(),
+      tab === "items" && [itemJobs(data), items.view()],
       tab === "settings" && settings.view(data),
     ),
   ];
 
   return {
-    title: () => source.data?.display_name ?? "Source",
+    title: () => (source.data ? bits.nameOf(source.data) : "Source"),
     refresh,
-    isBusy: () => !isGone() && (actions.isBusy || source.data?.fetch_status === "fetching"),
+    isBusy: () => !isGone() && source.data?.fetch_status === "fetching",
     isUnsaved: () => !isGone() && settings.isUnsaved,
     routed(changed) {
       log.filter(logFilterOf(changed));

@@ -2,13 +2,16 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { ago, plural } from "../core/format.js";
+import { ago } from "../core/format.js";
 import { Pager } from "../core/pager.js";
-import { Selection, followJobs, hasJobs, jobsView } from "../parts/bulk.js";
+import { SourceCount, amount } from "../core/source-count.js";
+import { bulkProgress } from "../parts/bulk-report.js";
+import { bulkBar, jumpToBar } from "../parts/bulk.js";
 import { actionButton } from "../parts/controls.js";
 import { exportSources } from "../parts/export.js";
 import { icon } from "../parts/icons.js";
 import { pageHead, pagination, table } from "../parts/layout.js";
+import { Selection } from "../parts/selection.js";
 import * as bits from "../parts/source-bits.js";
 import { SourceFilters, filterOf } from "../parts/source-filters.js";
 import { empty, loaded } from "../parts/states.js";
@@ -17,12 +20,19 @@ const TAGS_SHOWN = 3;
 
 const addButton = () => h("a.button.primary", { href: "#/add" }, icon("plus"), "Add a source");
 
-function row(source, selection, page) {
+function lastFetch(source) {
+  if (source.last_error || !source.last_fetched_at) return bits.problem(source);
+  const when = ago(source.last_fetched_at);
+  return h("span.muted", bits.lastFetchWorked(source) ? ["Worked ", when] : ["Failed ", when, ", before a reset"]);
+}
+
+function row(source, selection) {
+  const [name, address] = [bits.nameOf(source), bits.addressOf(source)];
   const [when, why] = bits.nextFetch(source);
   return h(
     "tr",
     { key: source.id, class: selection.has(source.id) && "selected" },
-    h("td.pick", selection.checkbox(`Select ${source.display_name}`, [source], page)),
+    h("td.pick", selection.checkbox(`Select ${name}`, [source]), selection.has(source.id) && jumpToBar()),
     h(
       "td.who",
       h(
@@ -30,10 +40,10 @@ function row(source, selection, page) {
         bits.favicon(source),
         h(
           "div.identity",
-          h("a.name.clipped", { href: bits.sourceLink(source.id), title: source.feed_url }, source.display_name),
+          h("a.name.clipped", { href: bits.sourceLink(source.id), title: source.feed_url }, name),
           h(
-            "span.muted.small.clipped",
-            source.display_name === source.domain ? source.feed_url : source.domain,
+            "span.muted.small.about",
+            h("span.clipped", name === address ? "Untitled" : address),
             bits.tagLinks(source.tags.slice(0, TAGS_SHOWN)),
             source.tags.length > TAGS_SHOWN && ` +${source.tags.length - TAGS_SHOWN}`,
           ),
@@ -41,14 +51,7 @@ function row(source, selection, page) {
       ),
     ),
     h("td.state", h("div.badges", bits.healthBadge(source), bits.inactiveBadge(source))),
-    h(
-      "td.last",
-      h(
-        "div.badges",
-        bits.problem(source) ?? (source.last_fetched_at && h("span.muted", "Worked ", ago(source.last_fetched_at))),
-        bits.warningBadges(source),
-      ),
-    ),
+    h("td.last", h("div.badges", lastFetch(source), bits.warningBadges(source))),
     h("td.next", h("div.problem", h("span", h("span.phone-only", "Next fetch: "), when), h("span.muted.small", why))),
   );
 }
@@ -56,8 +59,15 @@ function row(source, selection, page) {
 export default function sources(query) {
   const pager = new Pager("/v1/sources", filterOf(query));
   const filters = new SourceFilters();
-  const selection = new Selection();
+  const selection = new Selection(pager);
+  let total = new SourceCount(pager.query);
   const hasPages = () => Boolean(pager.next) || pager.number > 1;
+  const matching = () => (hasPages() ? total.data : pager.data && { count: pager.data.length });
+
+  pager.onLoaded = () => {
+    selection.followList();
+    if (hasPages()) total.refresh();
+  };
 
   function nothing() {
     if (pager.next) return empty("search", "No match so far", "There are more sources to look through.");
@@ -68,22 +78,21 @@ export default function sources(query) {
 
   function list(page) {
     if (!page.length) return nothing();
-    const all = selection.checkbox("Select all on this page", page, page);
-    const rows = bits.worstFirst(page).map((source) => row(source, selection, page));
+    const all = [selection.checkbox("Select all on this page", page), !selection.isEmpty && jumpToBar()];
+    const rows = bits.worstFirst(page).map((source) => row(source, selection));
     return table("sources", [all, "Source", "Health", "Last fetch", "Next fetch"], rows);
   }
 
   function summary() {
-    const count = pager.data?.length;
-    return count > 0 && `${plural(count, "source")}${hasPages() ? ", worst first within the page" : ""}`;
+    if (!pager.data?.length) return null;
+    return [matching() && amount(matching()), hasPages() && "worst first within the page"].filter(Boolean).join(", ");
   }
 
   return {
     title: () => "Sources",
-    isBusy: hasJobs,
-    async refresh(options) {
-      const finished = await followJobs();
-      await pager.refresh({ changed: finished || options.changed });
+    refresh(options) {
+      if (options.changed) total.expire();
+      return pager.refresh(options);
     },
     // A page that was costly to find is seldom loaded again, but a badge must not wait for that.
     async noticed({ source_id: id }) {
@@ -93,12 +102,11 @@ export default function sources(query) {
     routed(changed) {
       query = changed;
       filters.routed();
-      if (pager.filter(filterOf(query))) selection.clear();
+      if (!pager.filter(filterOf(query))) return;
+      selection.clear();
+      total = new SourceCount(pager.query);
     },
-    leave() {
-      pager.stop();
-      filters.stop();
-    },
+    leave: () => filters.stop(),
     view: () => [
       pageHead(
         "Sources",
@@ -108,8 +116,14 @@ export default function sources(query) {
         addButton(),
       ),
       filters.view(pager.query, query),
-      h("section.card", { "aria-label": "Sources" }, jobsView(), loaded(pager, list, 8), pagination(pager, summary())),
-      selection.view(pager.query, hasPages()),
+      h(
+        "section.card",
+        { "aria-label": "Sources" },
+        bulkProgress(),
+        loaded(pager, list, 8),
+        pagination(pager, summary()),
+      ),
+      bulkBar(selection, pager.query, matching(), hasPages()),
     ],
   };
 }

@@ -1,123 +1,102 @@
-// The selection in the list of sources, and what can be done to it.
+// The bar of actions on the selected sources, and the question that comes before one.
 
-import { get, send } from "../core/api.js";
+import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { listed, number, plural } from "../core/format.js";
+import { listed, number } from "../core/format.js";
+import { amount, countSources } from "../core/source-count.js";
+import { followBulkJob } from "./bulk-report.js";
 import { actionButton, field } from "./controls.js";
 import { ask } from "./dialog.js";
-import { toast } from "./toasts.js";
+import { nameOf, worstFirst } from "./source-bits.js";
+import { filterWords } from "./source-filters.js";
+
+const NAMES_SHOWN = 5;
+
+/** An action that needs more than a yes gives the dialog's `fields`, and reads the request's from its answer. */
+const tagsQuestion = () => ({
+  fields: field("Tags", "Separated by commas.", { name: "tags", required: true }),
+  read: (answer) => ({ tags: listed(answer.tags) }),
+});
 
 const ACTIONS = {
-  fetch: ["Fetch", "Queued"],
-  reset: ["Reset health", "Reset"],
-  activate: ["Activate", "Activated"],
-  deactivate: ["Deactivate", "Deactivated"],
-  tag: ["Tag", "Tagged"],
-  untag: ["Untag", "Untagged"],
-  delete: ["Delete", "Deleted"],
+  fetch: { label: "Fetch", done: "Queued" },
+  reset: { label: "Reset health", verb: "Reset the health of", done: "Reset" },
+  activate: { label: "Activate", done: "Activated", needless: "already active" },
+  deactivate: { label: "Deactivate", done: "Deactivated", needless: "already inactive" },
+  tag: { label: "Tag", done: "Tagged", needless: "already tagged so", question: tagsQuestion },
+  untag: { label: "Untag", done: "Untagged", needless: "had no such tag", question: tagsQuestion },
+  delete: { label: "Delete", done: "Deleted", warning: "Their items and logs are deleted too. This cannot be undone." },
 };
 
-// These outlive the page, so that a job is still reported when the person comes back.
-const jobs = new Map();
+// The checkbox from which the keyboard jumped to the bar.
+let cameFrom = null;
 
-export const hasJobs = () => jobs.size > 0;
-
-/** Says whether one has finished. */
-export async function followJobs() {
-  const running = jobs.size;
-  await Promise.all(
-    [...jobs].map(async ([id, followed]) => {
-      const { status, counts, detail } = await get(`/v1/jobs/${id}`);
-      followed.changed = counts.changed;
-      if (status === "running" || !jobs.delete(id)) return;
-      const left = ["refused", "missing"].filter((why) => counts[why]).map((why) => `; ${number(counts[why])} ${why}`);
-      const result = `${ACTIONS[followed.action][1]} ${plural(counts.changed, "source")}${left.join("")}`;
-      if (status === "failed") toast("bad", `${result}, and then the job failed: ${detail}`);
-      else toast(counts.refused ? "warn" : "good", result);
-    }),
-  );
-  return jobs.size < running;
+/** Goes after a ticked checkbox, and shows only while it has the focus. */
+export function jumpToBar() {
+  function onclick({ target }) {
+    cameFrom = target.previousElementSibling;
+    document.querySelector(".bulk .button").focus({ preventScroll: true });
+  }
+  return h("button.button.jump", { onclick }, "Go to the bulk actions");
 }
 
-export function jobsView() {
-  return [...jobs].map(([key, { action, changed }]) =>
-    h("p.job.working", { key, role: "status" }, `${ACTIONS[action][1]} ${plural(changed, "source")} so far…`),
+function chosenView(selection, filter, chosen) {
+  const names = worstFirst(selection.known).slice(0, NAMES_SHOWN).map(nameOf);
+  const others = chosen.count - names.length;
+  return h(
+    "div.chosen-sources",
+    h("p.muted", Object.keys(filter).length ? `Filter: ${filterWords(filter)}` : "No filter"),
+    h(
+      "ul",
+      names.map((name) => h("li.clipped", { dir: "auto" }, name)),
+      others > 0 && h("li.muted", `and ${chosen.hedge ?? ""}${number(others)} more`),
+    ),
   );
 }
 
-export class Selection {
-  ids = new Set();
-  // Every source that the filter matches, on all pages.
-  everything = false;
-
-  clear() {
-    this.ids.clear();
-    this.everything = false;
-  }
-
-  has(id) {
-    return this.everything || this.ids.has(id);
-  }
-
-  #set(sources, chosen, page) {
-    if (this.everything) this.ids = new Set(page.map(({ id }) => id));
-    this.everything = false;
-    for (const { id } of sources) this.ids[chosen ? "add" : "delete"](id);
-  }
-
-  checkbox(label, sources, page) {
-    const count = sources.filter(({ id }) => this.has(id)).length;
-    return h("input", {
-      type: "checkbox",
-      "aria-label": label,
-      "data-writes": true,
-      checked: count > 0 && count === sources.length,
-      indeterminate: count > 0 && count < sources.length,
-      onchange: ({ target }) => this.#set(sources, target.checked, page),
+async function act(action, selection, filter) {
+  const { label, verb = label, warning, question } = ACTIONS[action];
+  const chosen = selection.among(selection.everything && (await countSources(filter)));
+  const request = { action, ...selection.target() };
+  if (question || warning || selection.everything) {
+    const { fields, read } = question?.(selection) ?? {};
+    const answer = await ask({
+      title: `${verb} ${amount(chosen)}?`,
+      text: warning,
+      fields: [chosenView(selection, filter, chosen), fields],
+      confirm: label,
+      danger: Boolean(warning),
     });
-  }
-
-  async #act(action, filter, described) {
-    const [label] = ACTIONS[action];
-    const byFilter = Object.keys(filter).length ? { filter } : { all: true };
-    const target = this.everything ? byFilter : { ids: [...this.ids] };
-    const needsTags = action.endsWith("tag");
-    const danger = action === "delete";
-    const answer =
-      !(needsTags || danger || this.everything) ||
-      (await ask({
-        title: `${label}${action === "reset" ? " of" : ""} ${described}?`,
-        text: danger && "Their items and logs are deleted too. This cannot be undone.",
-        fields: needsTags && field("Tags", "Separated by commas.", { name: "tags", required: true }),
-        confirm: label,
-        danger,
-      }));
     if (!answer) return;
-    const job = await send("POST", "/v1/sources/bulk", { action, ...target, tags: listed(answer.tags ?? "") });
-    jobs.set(job.id, { action, changed: 0 });
-    this.clear();
-    document.querySelector("main").focus({ preventScroll: true });
+    Object.assign(request, read?.(answer));
   }
+  followBulkJob(await send("POST", "/v1/sources/bulk", request), ACTIONS[action]);
+  selection.clear();
+  document.querySelector("main").focus({ preventScroll: true });
+}
 
-  view(filter, hasPages) {
-    if (!this.everything && !this.ids.size) return null;
-    const all = Object.keys(filter).length ? "all matching sources" : "all sources";
-    const described = this.everything ? all : plural(this.ids.size, "source");
-    return h(
-      "div.bulk",
-      { role: "group", "aria-label": "Bulk actions" },
-      h(
-        "div.row",
-        h("strong", { role: "status" }, `Selected ${described}`),
-        hasPages && !this.everything && h("button.link", { onclick: () => (this.everything = true) }, `Select ${all}`),
-        h("button.link", { onclick: () => this.clear() }, "Clear"),
+/** `matching` is the count of the filter's sources, once it is known. */
+export function bulkBar(selection, filter, matching, hasPages) {
+  if (selection.isEmpty) return null;
+  const all = Object.keys(filter).length ? "all matching sources" : "all sources";
+  const chosen = selection.among(matching);
+  const onkeydown = ({ key }) => key === "Escape" && cameFrom?.focus();
+  return h(
+    "div.bulk",
+    { role: "group", "aria-label": "Bulk actions", onkeydown },
+    h(
+      "div.row",
+      h("strong", { role: "status" }, chosen ? `Selected ${amount(chosen)}` : "Counting…"),
+      hasPages &&
+        !selection.everything &&
+        h("button.link", { onclick: () => selection.selectEverything() }, `Select ${all}`),
+      h("button.link", { onclick: () => selection.clear() }, "Clear"),
+    ),
+    h(
+      "div.row",
+      Object.entries(ACTIONS).map(([action, { label, warning }]) =>
+        actionButton({ label, style: warning && "danger" }, () => act(action, selection, filter)),
       ),
-      h(
-        "div.row",
-        Object.entries(ACTIONS).map(([action, [label]]) =>
-          actionButton({ label, style: action === "delete" && "danger" }, () => this.#act(action, filter, described)),
-        ),
-      ),
-    );
-  }
+    ),
+  );
 }

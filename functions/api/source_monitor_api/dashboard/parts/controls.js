@@ -1,5 +1,6 @@
 // Form controls, and buttons that call the API.
 
+import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { expectChanges } from "../core/polling.js";
 import { icon } from "./icons.js";
@@ -20,12 +21,15 @@ export function choice(label, hint, props) {
   );
 }
 
+/** `options` is an object or a Map, from each value to its text. */
 export function select(label, options, value, choose) {
   const props = { "aria-label": label, value: value ?? "", onchange: ({ target }) => choose(target.value) };
   return h(
     "select",
     { ...props, class: value && "chosen" },
-    Object.entries(options).map(([code, text]) => h("option", { value: code }, text)),
+    (options instanceof Map ? [...options] : Object.entries(options)).map(([code, text]) =>
+      h("option", { value: code }, text),
+    ),
   );
 }
 
@@ -57,6 +61,8 @@ export class Submission {
     try {
       await work();
     } catch (error) {
+      // A duplicate is refused with the other source's id, and a person knows it by its name.
+      if (error.sourceId) error.source = await get(`/v1/sources/${error.sourceId}`).catch(() => null);
       this.error = error;
     }
     this.busy = false;

@@ -1,6 +1,7 @@
 // A source's settings. Only the fields that were touched are sent, and a refresh leaves those alone.
 
 import { send } from "../core/api.js";
+import { headersIn } from "../core/credentials.js";
 import { h } from "../core/dom.js";
 import { expectChanges } from "../core/polling.js";
 import { Submission, choice, field } from "./controls.js";
@@ -12,16 +13,6 @@ const linesIn = (text) =>
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
-
-function headersIn(text) {
-  return Object.fromEntries(
-    linesIn(text).map((line, index) => {
-      const [name, value] = line.split(/:(.*)/);
-      if (value === undefined) throw new Error(`Header ${index + 1} needs a colon between its name and its value`);
-      return [name.trim(), value.trim()];
-    }),
-  );
-}
 
 const TEXT = { show: (value) => value ?? "", read: (text) => text.trim() || null };
 const ADDRESS = { ...TEXT, props: { inputmode: "url", spellcheck: "false" } };
@@ -80,6 +71,7 @@ const FIELDS = Object.assign({}, ...Object.values(GROUPS));
 
 /** The API names a field by its key, and a person knows it by its label. */
 const inLabels = (error) => ({
+  source: error.source,
   message: error.message.replace(/\b[a-z]+(_[a-z]+)+\b/g, (key) => FIELDS[key]?.[1] ?? key),
 });
 

@@ -1,37 +1,37 @@
 // The buttons on a source's page, and the reports of what they started.
 
 import { get, send } from "../core/api.js";
+import { followJob } from "../core/jobs.js";
 import { returnTo } from "../core/place.js";
 import { actionButton } from "./controls.js";
 import { ask } from "./dialog.js";
+import { nameOf } from "./source-bits.js";
 import { toast } from "./toasts.js";
 
 export class SourceActions {
   #path;
-  #check = null;
+  #isChecking = false;
   deleted = false;
 
   constructor(path) {
     this.#path = path;
   }
 
-  get isBusy() {
-    return this.#check !== null;
+  async #checkHealth() {
+    const report = async (job) => {
+      this.#isChecking = false;
+      if (job.status === "failed") return toast("bad", `The health check could not run: ${job.detail}`);
+      if (this.deleted) return;
+      const [entry] = (await get(`${this.#path}/logs`, { kind: "health_check", limit: 1 })).data;
+      if (entry?.error) toast("warn", `The health check failed: ${entry.error.message}`);
+      else toast("good", "The health check passed");
+    };
+    followJob(await send("POST", `${this.#path}/health-check`), report);
+    this.#isChecking = true;
   }
 
-  async followCheck() {
-    const id = this.#check;
-    if (!id) return;
-    const job = await get(`/v1/jobs/${id}`);
-    if (job.status === "running" || this.#check !== id) return;
-    this.#check = null;
-    if (job.status === "failed") return toast("bad", `The health check could not run: ${job.detail}`);
-    const [entry] = (await get(`${this.#path}/logs`, { kind: "health_check", limit: 1 })).data;
-    if (entry?.error) toast("warn", `The health check failed: ${entry.error.message}`);
-    else toast("good", "The health check passed");
-  }
-
-  async #delete({ display_name: name }) {
+  async #delete(source) {
+    const name = nameOf(source);
     const text = "Its items and logs are deleted too. This cannot be undone; deactivating keeps them.";
     if (!(await ask({ title: `Delete ${name}?`, text, confirm: "Delete", danger: true }))) return;
     await send("DELETE", this.#path);
@@ -45,14 +45,14 @@ export class SourceActions {
       await send(method, this.#path + ending, body);
       toast("good", done);
     };
-    const check = async () => (this.#check = (await send("POST", `${this.#path}/health-check`)).id);
     const [toggle, toggled] = source.active ? ["Deactivate", "Deactivated"] : ["Activate", "Activated"];
+    const checkLabel = this.#isChecking ? "Checking…" : "Health check";
     return [
       actionButton(
         { label: "Fetch now", iconName: "refresh", style: "primary" },
         call("POST", "/fetch", "Fetch requested"),
       ),
-      actionButton({ label: this.isBusy ? "Checking…" : "Health check", iconName: "pulse" }, check),
+      actionButton({ label: checkLabel, iconName: "pulse" }, () => this.#checkHealth()),
       actionButton({ label: "Reset health", iconName: "undo" }, call("POST", "/health-reset", "Health was reset")),
       actionButton({ label: toggle, iconName: "off" }, call("PATCH", "", toggled, { active: !source.active })),
       actionButton({ label: "Delete", iconName: "trash", style: "danger" }, () => this.#delete(source)),

@@ -1,5 +1,6 @@
 // The small things that say who a source is and how it is doing.
 
+import { withoutUserinfo } from "../core/credentials.js";
 import { h } from "../core/dom.js";
 import { lasting, until } from "../core/format.js";
 import { storedImage } from "../core/images.js";
@@ -13,6 +14,14 @@ export const badge = (tone, iconName, text, title) => h("span.badge", { class: t
 export const tagLinks = (tags) =>
   tags.map((tag) => h("a.tag", { href: withFilters({ tag }, lastAddress("/sources")) }, tag));
 
+export const addressOf = (source) => withoutUserinfo(source.feed_url).replace(/^\w+:\/\//, "");
+
+/** Falls back to the address and not the domain, or untitled feeds of one host would all look the same. */
+export const nameOf = (source) => source.name ?? source.feed_title ?? addressOf(source);
+
+/** A reset clears the last error, so its absence does not mean that the last fetch worked. */
+export const lastFetchWorked = (source) => !source.last_error && source.last_success_at === source.last_fetched_at;
+
 export function favicon({ id, has_favicon: hasFavicon, display_name: name }) {
   const image = hasFavicon ? storedImage(`/v1/sources/${id}/favicon`) : {};
   if (image.url && !image.failed)
@@ -21,7 +30,10 @@ export function favicon({ id, has_favicon: hasFavicon, display_name: name }) {
 }
 
 export function healthBadge(source) {
-  if (source.health_status === "healthy" && !source.last_fetched_at) return badge("", "clock", "Not fetched yet");
+  if (source.health_status === "healthy" && source.rolling_success_rate === null) {
+    const meaning = "It is new, or its health was reset. The next fetch will tell.";
+    return badge("", "clock", source.last_fetched_at ? "Not yet known" : "Not fetched yet", meaning);
+  }
   const { tone, icon: iconName, label, meaning } = HEALTH[source.health_status];
   return badge(tone, iconName, label, meaning);
 }
@@ -56,6 +68,6 @@ export function worstFirst(sources) {
   const order = Object.keys(HEALTH);
   const weight = (source) =>
     source.active ? order.indexOf(source.health_status) * 4 + 2 * !!source.last_error + !!source.warnings.length : -1;
-  const byName = (a, b) => a.display_name.localeCompare(b.display_name, undefined, { numeric: true });
+  const byName = (a, b) => nameOf(a).localeCompare(nameOf(b), undefined, { numeric: true });
   return [...sources].sort((a, b) => weight(b) - weight(a) || byName(a, b));
 }

@@ -2,29 +2,56 @@
 
 import { h } from "../core/dom.js";
 import { changeQuery } from "../core/route.js";
-import { CATEGORIES, HEALTH } from "../core/words.js";
+import { CATEGORIES, HEALTH, say } from "../core/words.js";
 import { select } from "./controls.js";
 import { icon } from "./icons.js";
 
 const TYPING_MS = 300;
-const TEXTS = ["q", "tag", "domain", "health_status", "error_category"];
-const FLAGS = ["unhealthy", "active", "has_warnings"];
 const HEALTHS = {
   "": "Any health",
   unhealthy: "Not healthy",
   ...Object.fromEntries(Object.entries(HEALTH).map(([code, { label }]) => [code, label])),
 };
+const ERRORS = { "": "Failing or not", failing: "Any failure", ...CATEGORIES };
 const STATES = { "": "Active or not", true: "Active", false: "Inactive" };
+const WORDS = {
+  text: (text) => `containing “${text}”`,
+  tag: (tag) => `tagged “${tag}”`,
+  domain: (domain) => `on ${domain}`,
+  health_status: (code) => say(HEALTHS, code).toLowerCase(),
+  error_category: (code) => `last error “${say(CATEGORIES, code)}”`,
+  unhealthy: () => "not healthy",
+  failing: () => "failing",
+  has_warnings: () => "with warnings",
+  active: (active) => (active ? "active" : "inactive"),
+};
 
-/** In the form that both the list and a bulk action take. */
-export function filterOf(query) {
-  const texts = TEXTS.map((name) => [name, query[name]?.trim()]).filter(([, value]) => value);
-  const flags = FLAGS.filter((name) => query[name] === "true" || (name === "active" && query[name] === "false"));
-  return Object.fromEntries([...texts, ...flags.map((name) => [name, query[name] === "true"])]);
+/** People paste a whole address where a domain is asked for. */
+const hostIn = (text) => text.replace(/^\s*\w+:\/\/([^/?#]*@)?/, "").replace(/(:\d+)?([/?#].*)?$/, "");
+
+/** In the form that both the list and a bulk action take. The address's `q` is the API's `text`. */
+export function filterOf({ q, text = q, tag, domain = "", health_status, error_category, active, ...query }) {
+  const texts = Object.entries({ text, tag, domain: hostIn(domain), health_status, error_category });
+  return Object.fromEntries([
+    ...texts.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value),
+    ...["unhealthy", "failing", "has_warnings"].filter((name) => query[name] === "true").map((name) => [name, true]),
+    ...(["true", "false"].includes(active) ? [["active", active === "true"]] : []),
+  ]);
+}
+
+export const filterWords = (filter) =>
+  Object.entries(filter)
+    .map(([name, value]) => WORDS[name](value))
+    .join(", ");
+
+/** One select for two filters: a code, or the flag that stands for several codes. */
+function codeOrFlag(label, options, filter, name, flag) {
+  const choose = (code) => changeQuery({ [flag]: code === flag || null, [name]: code === flag ? null : code });
+  return select(label, options, filter[name] ?? (filter[flag] && flag), choose);
 }
 
 export class SourceFilters {
-  #typed = null;
+  #typed = {};
   #timer = null;
 
   stop() {
@@ -33,30 +60,19 @@ export class SourceFilters {
 
   /** What was typed gives way to the address once the address has caught up. */
   routed() {
-    if (this.#timer === null) this.#typed = null;
+    if (this.#timer === null) this.#typed = {};
   }
 
-  #type(text) {
-    this.#typed = text;
+  #type(changes) {
+    Object.assign(this.#typed, changes);
     this.stop();
     this.#timer = setTimeout(() => {
       this.#timer = null;
-      changeQuery({ q: text });
+      changeQuery(this.#typed);
     }, TYPING_MS);
   }
 
   view(filter, query) {
-    const search = { type: "search", "aria-label": "Search sources", placeholder: "Search names, addresses and tags" };
-    const chip = (name, label) =>
-      filter[name] &&
-      h(
-        "button.button.chosen",
-        { "aria-label": `Remove the filter ${label}: ${filter[name]}`, onclick: () => changeQuery({ [name]: null }) },
-        h("span.clipped", `${label}: ${filter[name]}`),
-        icon("close"),
-      );
-    const chooseHealth = (code) =>
-      changeQuery({ unhealthy: code === "unhealthy" || null, health_status: code === "unhealthy" ? null : code });
     const warned = Boolean(filter.has_warnings);
     return h(
       "div.filters",
@@ -65,15 +81,24 @@ export class SourceFilters {
         "div.search",
         icon("search"),
         h("input", {
-          ...search,
-          value: this.#typed ?? query.q ?? "",
-          oninput: ({ target }) => this.#type(target.value),
+          type: "search",
+          "aria-label": "Search sources",
+          placeholder: "Search names, addresses and tags",
+          value: this.#typed.q ?? query.text ?? query.q ?? "",
+          oninput: ({ target }) => this.#type({ q: target.value, text: null }),
         }),
       ),
-      select("Health", HEALTHS, filter.unhealthy ? "unhealthy" : filter.health_status, chooseHealth),
-      select("Last error", { "": "Any error", ...CATEGORIES }, filter.error_category, (code) =>
-        changeQuery({ error_category: code }),
-      ),
+      h("input.domain", {
+        class: filter.domain && "chosen",
+        "aria-label": "Domain",
+        placeholder: "Any domain",
+        inputmode: "url",
+        spellcheck: "false",
+        value: this.#typed.domain ?? query.domain ?? "",
+        oninput: ({ target }) => this.#type({ domain: target.value }),
+      }),
+      codeOrFlag("Health", HEALTHS, filter, "health_status", "unhealthy"),
+      codeOrFlag("Last error", ERRORS, filter, "error_category", "failing"),
       select("Active", STATES, filter.active?.toString(), (active) => changeQuery({ active })),
       h(
         "button.button",
@@ -85,8 +110,13 @@ export class SourceFilters {
         icon(warned ? "check" : "alert"),
         "With warnings",
       ),
-      chip("tag", "Tag"),
-      chip("domain", "Domain"),
+      filter.tag &&
+        h(
+          "button.button.chosen",
+          { "aria-label": `Remove the filter Tag: ${filter.tag}`, onclick: () => changeQuery({ tag: null }) },
+          h("span.clipped", `Tag: ${filter.tag}`),
+          icon("close"),
+        ),
     );
   }
 }

@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 import { pollNow } from "../core/polling.js";
 import { icon } from "./icons.js";
+import { nameOf, sourceLink } from "./source-bits.js";
 
 export function skeleton(lines = 5) {
   return h(
@@ -22,7 +23,11 @@ export function callout(tone, iconName, ...content) {
   return h("div.callout", { class: tone, role: tone === "bad" ? "alert" : null }, icon(iconName), h("div", content));
 }
 
-export const refusal = (error) => error && callout("bad", "cross", h("p", error.message));
+export function refusal(error) {
+  if (!error?.source) return error && callout("bad", "cross", h("p", error.message));
+  const link = h("a", { href: sourceLink(error.source.id) }, nameOf(error.source));
+  return callout("bad", "cross", h("p", "You already have this feed, as ", link, "."));
+}
 
 /** Data that has loaded once stays on the screen when a refresh fails. */
 export function loaded({ data, error }, view, lines) {
