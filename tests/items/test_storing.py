@@ -136,7 +136,7 @@ def test_a_10_mb_podcast_is_stored_whole_and_its_next_episode_is_one_write(stack
 
 
 def test_the_summary_serves_when_nothing_of_the_content_is_safe(stack):
-    frame = "<content:encoded><![CDATA[<iframe src='/player'></iframe>]]></content:encoded></item>"
-    site = stack.site(rss(entry(1, text="A talk on tides").replace("</item>", frame)))
+    script = "<content:encoded><![CDATA[<script src='/player'></script>]]></content:encoded></item>"
+    site = stack.site(rss(entry(1, text="A talk on tides").replace("</item>", script)))
     (item,) = stack.items(stack.add(site.feed_url))
     assert stack.item(item)["content"] == "A talk on tides"

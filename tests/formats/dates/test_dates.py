@@ -99,3 +99,45 @@ def test_an_ambiguous_partial_or_impossible_date_is_none(text):
 def test_any_text_gives_none_or_a_plausible_instant(words):
     instant = read_date(" ".join(words))
     assert instant is None or "1799" < rfc3339(instant) < "2201"
+
+
+@pytest.mark.parametrize(
+    ("day", "language", "month"),
+    [
+        ("5 października 2024 r.", None, 10),
+        ("SAL, 05 ŞUB 2024", None, 2),
+        ("05 MAYIS 2024", None, 5),
+        ("5 Μαρτίου 2024", None, 3),
+        ("5 березня 2024 р.", None, 3),
+        ("5. maaliskuuta 2024", None, 3),
+        ("2024. március 5.", None, 3),
+        ("5 d’abril de 2024", None, 4),
+        ("Sel, 05 Agu 2024", None, 8),
+        ("5 मार्च 2024", None, 3),
+        ("5 كانون الثاني 2024", None, 1),
+        ("Th 3, 05 thg 11 2024", None, 11),
+        ("周二, 05 3月 2024", None, 3),
+        ("5 listopada 2024", "pl-PL", 11),
+        ("5 listopada 2024", "hr", 10),
+        ("5 listopada 2024", None, None),
+    ],
+)
+def test_month_names_of_any_language_and_the_feeds_where_they_differ(day, language, month):
+    instant = read_date(f"{day} 14:30:00 +0000", language)
+    assert (instant and rfc3339(instant)) == (month and f"2024-{month:02}-05T14:30:00Z")
+
+
+@pytest.mark.parametrize(
+    ("time", "language"),
+    [
+        ("20:00 IST", "en-IN"),
+        ("20:00 IST", "ta"),
+        ("16:30 IST", "he"),
+        ("15:30 IST", "en-ie"),
+        ("22:30 CST", "zh-CN"),
+        ("08:30 CST", "en"),
+    ],
+)
+def test_the_feeds_language_settles_a_zone(time, language):
+    assert rfc3339(read_date(f"5 Mar 2024 {time}", language)) == "2024-03-05T14:30:00Z"
+    assert read_date("5 Mar 2024 20:00 IST", "en") is None

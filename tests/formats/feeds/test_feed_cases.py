@@ -1,6 +1,10 @@
+import io
 import json
+from calendar import timegm
 from pathlib import Path
 
+import brotli
+import feedparser
 import pytest
 
 from source_monitor.domain.errors import ParsingError
@@ -14,11 +18,17 @@ FOLDERS = sorted((Path(__file__).parents[2] / "cases/responses").iterdir())
 
 def load(folder):
     case = json.loads((folder / "response.json").read_text("utf-8").replace("{{BASE}}", BASE))
+    body = (folder / "body").read_bytes()
     return pytest.param(
-        (folder / "body").read_bytes(), case["headers"].get("Content-Type"), case["expect"], id=folder.name
+        brotli.decompress(body) if case["headers"].get("Content-Encoding") == "br" else body,
+        case["headers"].get("Content-Type"),
+        case["expect"],
+        id=folder.name,
     )
 
 
+# It takes any zone that it does not know for UTC, and a placeholder for a date.
+MISDATED_BY_FEEDPARSER = {"date-non-us-zone-names", "date-zone-ist", "date-unusable-keeps-item"}
 CASES = [load(folder) for folder in FOLDERS]
 
 
@@ -30,7 +40,7 @@ def matches(entry, wanted):
         "guid": entry.guid,
         "author": entry.author,
         "published_at": entry.published_at and rfc3339(entry.published_at),
-        "enclosure_url": entry.enclosures and entry.enclosures[0].url,
+        "enclosure_url": next((each.url for each in entry.enclosures if each.url == wanted.get("enclosure_url")), None),
         "content_contains": [text for text in wanted.get("content_contains", ()) if text in content],
         "content_lacks": [text for text in wanted.get("content_lacks", ()) if text not in content],
     }
@@ -51,3 +61,20 @@ def test_any_other_sample_is_no_feed(body, content_type, wanted):
     assert not is_feed(body, content_type)
     with pytest.raises(ParsingError):
         read_feed(body, content_type, BASE, 100)
+
+
+def test_feedparser_finds_the_same_ids_links_and_dates_in_the_samples_that_it_calls_sound():
+    compared = 0
+    for case in CASES:
+        body, content_type, wanted = case.values
+        second = feedparser.parse(io.BytesIO(body), response_headers={"content-type": "application/xml"})
+        if second.bozo or wanted["outcome"] != "fetched":
+            continue
+        ours = read_feed(body, content_type, "https://feeds.example/", 100).entries
+        assert [entry.guid for entry in ours] == [each.get("id") or None for each in second.entries], case.id
+        for entry, theirs in zip(ours, second.entries, strict=True):
+            compared += 1
+            assert theirs.get("guidislink") or theirs.get("link") in (None, "", entry.link_as_written, entry.link)
+            if theirs.get("published_parsed") and case.id not in MISDATED_BY_FEEDPARSER:
+                assert timegm(theirs.published_parsed) == int(entry.published_at), case.id
+    assert compared > 50

@@ -60,3 +60,13 @@ def test_a_feed_with_no_readable_list_is_malformed(members):
     with pytest.raises(ParsingError) as raised:
         read(members)
     assert raised.value.cause == Cause.MALFORMED
+
+
+@pytest.mark.parametrize("version", ['"1"', "1.1", '"1.0"'])
+def test_a_bare_version_makes_a_feed_only_of_what_looks_like_one(version):
+    def read_with(members):
+        return read_feed(f'{{"version": {version}, {members}}}'.encode(), None, "https://example.com/feed", 10)
+
+    assert read_with('"title": "Log", "items": []').title == "Log"
+    with pytest.raises(ParsingError):
+        read_with('"items": [{"id": 1}]')

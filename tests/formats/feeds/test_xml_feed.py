@@ -1,7 +1,7 @@
-import feedparser
 import pytest
 
 from source_monitor.domain.document import Enclosure
+from source_monitor.domain.errors import UnexpectedResponseError
 from source_monitor.formats.feeds.reader import read_feed
 
 URL = "https://user:secret@example.com/log/feed?token=secret"
@@ -45,7 +45,8 @@ def test_a_fault_changes_no_value_of_its_own_or_the_next_entry(broken, sound):
 
 def test_cdata_that_lost_its_end_does_not_run_on_to_the_same_field_of_the_next_entry():
     texts = ("Trimm", "Cut too", "Whole]]>")
-    entries = rss("".join(f"<item><description><![CDATA[{text}</description></item>" for text in texts)).entries
+    items = "".join(f"<item><description><![CDATA[{text}</description></item>" for text in texts)
+    entries = rss(items, channel="<title>Broken & more</title>").entries
     assert [entry.summary_html for entry in entries] == ["Trimm", "Cut too", "Whole"]
 
 
@@ -63,18 +64,6 @@ def test_an_entry_without_an_end_tag_ends_at_the_next():
 def test_an_entry_with_nothing_to_know_it_by_is_counted():
     document = rss("<item/><item><guid> </guid></item><item><guid>1</guid></item>")
     assert (len(document.entries), document.entries_failed) == (1, 2)
-
-
-def test_an_entry_that_the_parser_fails_on_loses_no_other(monkeypatch):
-    def parse(stream, real_parse=feedparser.parse, **options):
-        if b"Bad" in stream.getvalue():
-            raise ValueError
-        return real_parse(stream, **options)
-
-    monkeypatch.setattr(feedparser, "parse", parse)
-    titles = ("Q&amp;A", "Plain", "Bad &amp; worse", "R&amp;D")
-    document = rss("".join(f"<item><title>{title}</title></item>" for title in titles))
-    assert ([entry.title for entry in document.entries], document.entries_failed) == (["Q&A", "Plain", "R&D"], 1)
 
 
 def test_declared_entities_are_expanded_within_bounds_and_never_from_outside(tmp_path):
@@ -157,7 +146,7 @@ def test_an_rss_title_is_plain_text(written, title):
         ("<content>a &lt;b>\nc</content>", "a &lt;b&gt;<br>\nc"),
         ('<content type="html">&lt;b>]]&gt;</content>', "<b>]]>"),
         ('<content type="text/html" mode="base64">PGI+eDwvYj4=</content>', "<b>x</b>"),
-        ('<content type="html">&lt;b&gt;cafÃ©&lt;/b&gt;</content>', "<b>café</b>"),
+        ('<content type="html">&lt;b&gt;cafÃ©&lt;/b&gt;</content>', "<b>cafÃ©</b>"),
         ("<content type='xhtml'><h:div><h:p id='a'/>&lt;<h:br/></h:div></content>", '<p id="a"></p>&lt;<br>'),
         ('<content type="image/png">AAAA</content>', None),
     ],
@@ -219,3 +208,78 @@ def test_media_rss_gives_files_and_an_image():
 def test_a_long_feed_keeps_its_order():
     entries = rss("".join(f"<item><guid>{n}</guid><title>T{n}</title></item>" for n in range(250))).entries
     assert [(entry.guid, entry.title) for entry in entries] == [(f"{n}", f"T{n}") for n in range(250)]
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Q&amp;A on <select> and <textarea> menus", "Q&A on <select> and <textarea> menus"),
+        ("<sc>dna</sc> in <italic>Gadus</italic><br>and H<inf>2</inf>O", "dna in Gadus and H2O"),
+        ("<mml:math><mml:mi>x</mml:mi></mml:math> if <b>a</b><c", "x if a<c"),
+        (
+            "Why <script>go()</script> and <div></div> and a <br> stay",
+            "Why <script>go()</script> and <div></div> and a <br> stay",
+        ),
+        ("R&amp;D at ?a&copy=2", "R&D at ?a&copy=2"),
+        ("MARÉ® and cafÃ©", "MARÉ® and cafÃ©"),
+    ],
+)
+def test_markup_leaves_a_title_or_an_author_and_a_mention_of_it_stays(written, title):
+    entry = item(f"<title><![CDATA[{written}]]></title><dc:creator><![CDATA[{written}]]></dc:creator>")
+    assert (entry.title, entry.author) == (title, title)
+
+
+def test_a_title_that_claims_to_be_html_keeps_a_tag_that_cannot_be_markup():
+    (entry,) = atom(
+        '<entry><title type="html"><![CDATA[<b>Q&amp;A on <select> menus<script>x</script>]]></title></entry>'
+    )
+    assert entry.title == "Q&A on <select> menus"
+
+
+@pytest.mark.parametrize(
+    ("written", "html"),
+    [
+        ("If a<b and c>d, use List<B> or <select>.", "If a&lt;b and c&gt;d, use List&lt;B&gt; or &lt;select&gt;."),
+        ("Jo &amp; Al\nwrite to <jo@mail.example>", "Jo &amp; Al<br>\nwrite to &lt;jo@mail.example&gt;"),
+        ("See ?a&copy=2", "See ?a&amp;copy=2"),
+        (f"{'Long ' * 14}and\n        wrapped", f"{'Long ' * 14}and\n        wrapped"),
+        ("One<br>two\nthree", "One<br>two\nthree"),
+    ],
+)
+def test_a_description_is_html_only_if_it_holds_some(written, html):
+    assert item(f"<description><![CDATA[{written}]]></description>").summary_html == html
+
+
+@pytest.mark.parametrize(
+    ("media", "names"),
+    [
+        ('<media:player url="/play"/>', ["play"]),
+        ('<media:content url="/a.mp4"><media:player url="/play"/></media:content>', ["a.mp4"]),
+        (
+            '<media:content url="/a.mp4"/><media:content url="/a.jpg"/><media:content url="/b.jpg"/>',
+            ["a.mp4", "a.jpg", "b.jpg"],
+        ),
+        ('<media:content url="/a.jpg?width=140"/><media:content url="/a.jpg?width=460"/>', []),
+        (
+            '<media:content url="/a.jpg"/><media:content url="/b.jpg"/><description><img src="/b.jpg"/></description>',
+            [],
+        ),
+        ('<media:group><media:content url="/small.jpg"/><media:content url="/large.jpg"/></media:group>', []),
+    ],
+)
+def test_a_player_and_several_pictures_are_enclosures_but_sizes_of_one_picture_are_not(media, names):
+    assert [each.url.rpartition("/")[2] for each in item(f"<guid>1</guid>{media}").enclosures] == names
+
+
+def test_feedparser_is_asked_when_we_find_no_entry_and_repairs_nothing():
+    entry = (
+        "<item><guid isPermaLink='false'>1</guid><title>MARÉ®</title><link>/a</link><enclosure url='/a.mp3'/></item>"
+    )
+    assert rss(f"<stories><today>{entry}</today></stories>").entries == rss(entry).entries
+    assert rss(f"<!-- {entry} --><description><![CDATA[{entry}]]></description>").entries == ()
+
+
+def test_enclosures_under_a_long_base_cannot_fill_the_memory():
+    files = "".join(f'<enclosure url="{n}"/>' for n in range(100))
+    with pytest.raises(UnexpectedResponseError, match="enclosures take more than"):
+        rss(f'<item xml:base="/{"a" * 1900}/">{files}</item>' * 200)

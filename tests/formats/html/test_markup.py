@@ -1,7 +1,10 @@
+from xml.etree import ElementTree
+
 import pytest
 
+from source_monitor.formats import long_text
 from source_monitor.formats.html.markup import image_urls, plain_text, sanitised, with_image_urls
-from source_monitor.formats.html.nesting import MAX_DEPTH
+from source_monitor.formats.html.nesting import MAX_DEPTH, cheap_pieces
 
 BASE = "https://example.com/log/a"
 
@@ -12,9 +15,10 @@ BASE = "https://example.com/log/a"
         "<script>evil()</script><style>evil{}</style>",
         '<p onclick="evil()" style="evil" class="evil" id="evil">',
         '<a href=" jav&#9;ascript:evil()">x</a>',
-        '<img src="data:image/svg+xml,evil" onerror="evil()" srcset="evil 2x">',
+        '<img src="data:image/svg+xml,evil" onerror="evil()" srcset="javascript:evil() 2x" data-src="data:evil">',
         '<video poster="javascript:evil()"></video><blockquote cite="javascript:evil()">',
-        '<iframe src="https://evil.example"></iframe><form action="/evil"><object data="evil">',
+        '<iframe src="javascript:evil()">evil</iframe><form action="/evil"><object data="data:evil">',
+        '<math href="javascript:evil()"><mtext><table><mglyph><style><img src=x onerror=evil()></style></math>',
         '<svg onload="evil()"><script>evil()</script></svg><base href="//evil.example"><!-- evil -->',
     ],
 )
@@ -64,3 +68,63 @@ def test_images_are_listed_once_and_replaced():
     assert (first, second) == ("https://example.com/log/1?a&b", "https://example.com/log/2")
     replaced = with_image_urls(html, {first: 'https://api.example/"1'})
     assert image_urls(replaced) == ['https://api.example/"1', second]
+
+
+LINK = '<p><a href="https://example.com/v" rel="noopener noreferrer">{}</a></p>'
+
+
+@pytest.mark.parametrize(
+    ("html", "result"),
+    [
+        ('<IFRAME src="//example.com/v" title="A &amp; <b>">Old browser</IFRAME>', LINK.format("A &amp; &lt;b&gt;")),
+        ('<iframe src="about:blank" data-src="/v" title=V></iframe>', LINK.format("V")),
+        ('<object data="/v"><embed src="/v"></object>', LINK.format("/v")),
+        ('<iframe src="/count" width="0"></iframe>', ""),
+        ('<img src="/blank.gif" data-lazy-src="/a.jpg" alt="A">', '<img src="https://example.com/a.jpg" alt="A">'),
+        ('<img srcset="/a.jpg 1x, /b.jpg 2x">', '<img src="https://example.com/a.jpg">'),
+        ('<img src="/a.jpg" data-src="/b.jpg">', '<img src="https://example.com/a.jpg">'),
+        ('<img data-src="/a.jpg"><noscript><img src="/a.jpg"></noscript>', '<img src="https://example.com/a.jpg">'),
+        ("<p>If 0<x<1 it breaks</p>", "<p>If 0&lt;x&lt;1 it breaks</p>"),
+    ],
+)
+def test_what_a_frame_or_a_script_would_show_leaves_a_link_or_an_image(html, result):
+    assert sanitised(html, BASE) == result
+
+
+def test_a_formula_stays_without_its_source():
+    formula = "<math><semantics><msup><mi>λ</mi><mn>2</mn></msup>{}</semantics></math>"
+    html = formula.format("<annotation>\\lambda^2</annotation>")
+    assert (sanitised(html, BASE), plain_text(f"As {html}.")) == (formula.format(""), "As λ2.")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        (f"<div><table><tbody>{'<tr><td><b>a</b>b</td><td>c</td></tr>' * 2000}</tbody></table></div>", "ab c " * 2000),
+        (f'<ol start="3">{"<li>a<ul><li>b</li></ul></li>" * 2000}</ol>', "a b " * 2000),
+        (f"<blockquote><pre>{'a &amp;  b' * 40_000}</pre></blockquote>", "a & b" * 40_000),
+    ],
+    ids=range(3),
+)
+def test_long_html_comes_through_its_pieces_unchanged(html, text):
+    assert len(list(cheap_pieces(html))) > 2
+    assert (sanitised(html, BASE) == html, plain_text(html) == text.strip()) == (True, True)
+
+
+@pytest.mark.parametrize("unit", ["x<br>", "<sup><div>x</sup>", "<b><p>x</b>", "<td>x</table><a>", "</div><li>x<div>"])
+def test_misnested_html_keeps_its_text_and_closes_every_tag(unit):
+    result = sanitised("<table>" + unit * 3000, BASE)
+    assert result.count("x") == 3000
+    ElementTree.fromstring(f"<all>{result.replace('<br>', '')}</all>")
+
+
+@pytest.mark.parametrize("html", ["<img src=a>" * 5000, f'<p><b title="{"t" * 9000}">' + "<p>x" * 5000], ids=range(2))
+def test_html_that_would_grow_many_times_over_keeps_its_text(html):
+    result = sanitised(f"{html}The end", f"https://example.com/{'a' * 2000}/")
+    assert (len(result) < 600_000, "The end" in result) == (True, True)
+
+
+def test_a_text_too_large_for_memory_is_cut_and_closed(monkeypatch):
+    monkeypatch.setattr(long_text, "MAX_TEXT_BYTES", 1_000_000)
+    assert sanitised(f"<p>{'a' * 300_000}</p>", BASE).endswith("a</p>")
+    assert sanitised(f"<p>🐟{'a' * 300_000}</p>", BASE).endswith("a</p> [...]")

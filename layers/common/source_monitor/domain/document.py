@@ -1,12 +1,13 @@
 """A feed document as it was read, in the same terms whatever its format."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from source_monitor.domain.times import Instant
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Enclosure:
     url: str
     type: str | None = None
@@ -87,6 +88,11 @@ class Document:
     # The WebSub hubs that it names, and its own address, by which those know it.
     hub_urls: tuple[str, ...] = ()
     self_url: str | None = None
+    # Reads the entries at these indexes again as version 0.1.0 did, which the ids of older items follow from.
+    # None for JSON Feed, whose ids, links and texts read as they did then.
+    first_entries: Callable[[Sequence[int]], Iterator[Entry | None]] | None = field(
+        default=None, compare=False, repr=False
+    )
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,20 @@ from urllib.parse import urljoin, urlsplit
 
 from source_monitor.domain.document import Enclosure, Entry
 from source_monitor.domain.urls import MAX_URL_LENGTH, with_userinfo_of
+from source_monitor.formats.long_text import PIECE_CHARACTERS, joined, pieces_of
 
 # An entry keeps at most this many categories, enclosures or links.
 MAX_REPEATS = 100
+# A longer title, author or category is cut, and a longer address is unusable.
+MAX_LINE_CHARACTERS = 1_000_000
 _MAX_MEDIA_TYPE_LENGTH = 200
+_MAX_DURATION_LENGTH = 200
 
 WEB_SCHEMES = frozenset({"http", "https"})
 LINK_SCHEMES = WEB_SCHEMES | {"ftp", "ftps", "gemini", "gopher", "ipfs", "magnet", "mailto", "rtmp", "rtsp", "tel"}
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-# Controls from 0x80 on are windows-1252 punctuation that was once read as Latin-1.
+# HTML defines the controls from 0x80 on as windows-1252's punctuation, and feeds write an apostrophe as &#146;.
 _MEANT = {"\r": "\n", "\x0b": " ", "\x0c": " "} | {
     chr(code): bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)
 }
@@ -32,6 +36,8 @@ def printable(text: str) -> str:
     """With no control character but tab and line feed, and no lone surrogate."""
     if text.isprintable():
         return text
+    if len(text) > PIECE_CHARACTERS:
+        return joined(map(printable, pieces_of(text))) if _CONTROL.search(text) else text
     return _CONTROL.sub(lambda found: _MEANT.get(found[0], ""), text.replace("\r\n", "\n"))
 
 
@@ -40,7 +46,7 @@ def trimmed(text: str | None) -> str | None:
 
 
 def one_line(text: str | None) -> str | None:
-    lines = printable(text or "").replace("\t", "\n").splitlines()
+    lines = printable((text or "")[:MAX_LINE_CHARACTERS]).replace("\t", "\n").splitlines()
     return " ".join(filter(None, map(str.strip, lines))) or None
 
 
@@ -50,7 +56,13 @@ def distinct_lines(texts: Iterable[str | None]) -> tuple[str, ...]:
 
 def text_as_html(text: str | None) -> str | None:
     text = trimmed(text)
-    return text and html.escape(text, quote=False).replace("\n", "<br>\n")
+    return text and joined(html.escape(piece, quote=False).replace("\n", "<br>\n") for piece in pieces_of(text))
+
+
+def escaped(text: str, quote: bool = False) -> str:
+    if len(text) <= PIECE_CHARACTERS:
+        return html.escape(text, quote)
+    return joined(html.escape(piece, quote) for piece in pieces_of(text))
 
 
 def absolute(reference: str | None, base_url: str, schemes: frozenset[str] = LINK_SCHEMES) -> str | None:
@@ -58,7 +70,9 @@ def absolute(reference: str | None, base_url: str, schemes: frozenset[str] = LIN
     # Nearly every reference is a plain web URL and an entry may hold hundreds, so those skip the parsing.
     if reference and schemes >= WEB_SCHEMES and _PLAIN_WEB_URL.fullmatch(reference):
         return reference
-    url = "".join(map(str.strip, printable(reference or "").replace("\t", "").splitlines()))
+    if not reference or len(reference) > MAX_LINE_CHARACTERS:
+        return None
+    url = "".join(map(str.strip, printable(reference).replace("\t", "").splitlines()))
     if not url:
         return None
     try:
@@ -107,7 +121,7 @@ def count(text: str | None) -> int | None:
 
 
 def duration_seconds(text: str | None) -> int | None:
-    compact = "".join((text or "").lower().split())
+    compact = "".join((text or "")[:_MAX_DURATION_LENGTH].lower().split())
     found = _CLOCK.fullmatch(compact) or _UNITS.fullmatch(compact)
     if not found:
         return None

@@ -1,5 +1,7 @@
 """Compares a document with the record of entries seen, and with stored items where the record leaves doubt."""
 
+from dataclasses import replace
+
 from source_monitor.adapters.aws.batches import chunks
 from source_monitor.adapters.web.domains import domain_of
 from source_monitor.core.context import Context
@@ -8,6 +10,7 @@ from source_monitor.domain.document import Document
 from source_monitor.domain.seen import Seen
 from source_monitor.domain.source import Source
 from source_monitor.items.announce_items import ITEMS_AT_ONCE
+from source_monitor.items.rules.first_marks import with_todays_marks
 from source_monitor.items.rules.identity import Comparison, compare
 from source_monitor.items.rules.sketches import Sketch, sketch_of_item
 
@@ -21,11 +24,15 @@ def compare_entries(context: Context, source: Source, document: Document, seen: 
         )
 
     comparison = compared_with({})
+    as_stored, (seen, corrected) = seen, with_todays_marks(seen, document, comparison)
+    if seen is not as_stored:
+        comparison = compared_with({})
     sketches: dict[str, Sketch] = {}
     for item_ids in chunks(comparison.in_doubt, ITEMS_AT_ONCE):
         items = context.items.several(source.id, item_ids)
         sketches |= dict(map_in_threads(lambda item: (item.id, sketch_of_item(context.items.whole(item))), items))
-    return compared_with(sketches) if sketches else comparison
+    comparison = compared_with(sketches) if sketches else comparison
+    return replace(comparison, updated=comparison.updated + corrected)
 
 
 def links_lead_elsewhere(context: Context, source: Source, document: Document, seen: Seen) -> bool:

@@ -6,7 +6,7 @@ from source_monitor.formats.html.markup import plain_text, sanitised
 
 
 def body_of(entry: Entry) -> ItemBody:
-    # Content that is only a frame or a script leaves nothing, so the summary serves then too.
+    # Content that is only a script leaves nothing, so the summary serves then too.
     texts = (sanitised(html, entry.base_url) for html in (entry.content_html, entry.summary_html) if html)
     return ItemBody(
         guid=entry.guid,

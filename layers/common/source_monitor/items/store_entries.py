@@ -2,7 +2,7 @@
 the journal, the items, their events and jobs, and last the record of entries seen."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from source_monitor.adapters.aws.batches import chunks
@@ -22,6 +22,7 @@ from source_monitor.sources.rules.polling import kept_title
 
 _BACKFILL_SCRAPED = 25
 _SECONDS_FOR_A_CHUNK = 20
+_CHARACTERS_IN_A_CHUNK = 1_000_000
 
 
 def store_entries(context: Context, source: Source, document: Document, time_left: TimeLeft) -> Reading:
@@ -53,7 +54,7 @@ def _store_changes(
     # On a source's first write no item exists yet, so a batch put is safe and cheaper.
     now, write = context.now(), write_first_items if generation == 0 else write_items
     tally: Counter[str] = Counter()
-    for chunk in chunks(writes, ITEMS_AT_ONCE):
+    for chunk in _chunks_that_fit(writes):
         time_left.require(_SECONDS_FOR_A_CHUNK)
         stored = write(context, source, chunk, now)
         announce_items(context, source, stored, generation)
@@ -62,6 +63,20 @@ def _store_changes(
         time_left.require(_SECONDS_FOR_A_CHUNK)
         write_extras(context, source, [PlannedWrite(each, False, ranks[each.mark.item_id]) for each in changes])
     return tally
+
+
+def _chunks_that_fit(writes: list[PlannedWrite]) -> Iterator[list[PlannedWrite]]:
+    """A chunk's texts are all in memory at once, several times over, so long ones travel in small company."""
+    chunk: list[PlannedWrite] = []
+    characters = 0
+    for write in writes:
+        chunk.append(write)
+        characters += len(write.change.entry.content_html or "") + len(write.change.entry.summary_html or "")
+        if len(chunk) == ITEMS_AT_ONCE or characters > _CHARACTERS_IN_A_CHUNK:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
 
 
 def _plan_writes(source: Source, comparison: Comparison, ranks: Mapping[str, int]) -> list[PlannedWrite]:

@@ -10,7 +10,7 @@ const KEPT = new Set(
   `abbr b blockquote br caption cite code dd del details div dl dt em figcaption figure hr i ins kbd li mark p pre q s
   samp small strong sub summary sup table tbody td tfoot th thead tr u ul var`.split(/\s+/),
 );
-const DROPPED = new Set("script style template iframe object embed svg math noscript textarea select".split(" "));
+const DROPPED = new Set("script style template iframe object embed svg annotation noscript textarea select".split(" "));
 const RENAMED = { h1: "h3", h2: "h3", h3: "h4", h4: "h4", h5: "h4", h6: "h4", tt: "code" };
 // Without a block of their own, their text would run into what follows.
 const BLOCKS = new Set("article aside center footer header hgroup nav section".split(" "));
@@ -42,6 +42,7 @@ function described(node, copies, depth) {
   const name = node.localName;
   if (node.nodeType !== Node.ELEMENT_NODE || DROPPED.has(name)) return null;
   if (depth > DEEPEST || node instanceof HTMLFormElement) return node.textContent;
+  if (name === "math") return h("code", node.textContent);
   if (name === "img") return picture(node, copies);
   if (name === "audio" || name === "video") {
     const url = node.getAttribute("src") ?? node.querySelector("source")?.getAttribute("src");

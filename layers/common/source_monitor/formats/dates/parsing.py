@@ -9,7 +9,7 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from source_monitor.domain.times import Instant
-from source_monitor.formats.dates.months import MONTHS
+from source_monitor.formats.dates.months import month_named, with_month_numbers_named
 from source_monitor.formats.dates.zones import zone_of
 
 _MAX_LENGTH = 100
@@ -27,17 +27,21 @@ _TIME = re.compile(
 )
 _YEAR_AFTER_TIME = re.compile(r"(?:^| )(\d{4})(?= |$)")
 _ZONE_AFTER_DAY = re.compile(r"(?<=\d)(?: ?(?:Z|UTC?|GMT)| [+-]\d{4}| ?[+-]\d\d:\d\d)$")
+# Vietnamese numbers its weekdays too.
+_WEEKDAY_WITH_A_NUMBER = re.compile(r"^[^\W\d]+\.? ?[2-7],")
+_BETWEEN_WORDS = re.compile(r"[\s.,/'’،־-]+")
 _NUMERIC_DAY = re.compile(r"(\d+) ?([-/.年년]) ?(\d+) ?[-/.月월] ?(\d+)")
 
 
-def read_date(text: str | None) -> Instant | None:
+def read_date(text: str | None, language: str | None = None) -> Instant | None:
+    """`language` is the feed's, such as "en-IN". It settles month names and zones that have several meanings."""
     if not text or len(text.strip()) > _MAX_LENGTH:
         return None
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\u2212", "-").split())
     if unix := _UNIX_TIME.fullmatch(text):
         return float(f"{unix[1]}.{unix[2] or 0}")
     try:
-        moment = _parse_datetime(_COMPACT.sub(_spelled_out, text))
+        moment = _parse_datetime(_COMPACT.sub(_spelled_out, text), (language or "").lower())
     except (ValueError, OverflowError):
         return None
     placeholder = moment.year not in _YEARS or moment.timestamp() == 0
@@ -49,19 +53,19 @@ def _spelled_out(compact: re.Match[str]) -> str:
     return f"{year}-{month}-{day} {hour}:{minute}:{second}"
 
 
-def _parse_datetime(text: str) -> datetime:
+def _parse_datetime(text: str, language: str) -> datetime:
     if zone_only := text.count(":") < 2 and _ZONE_AFTER_DAY.search(text):
         day = text[: zone_only.start()]
         text = text if ":" in day else f"{day} 00:00 {zone_only[0]}"
     time = _TIME.search(text)
     if not time:
-        return datetime(*_parse_day(text), tzinfo=UTC)
+        return datetime(*_parse_day(text, language), tzinfo=UTC)
     day, zone = text[: time.start()], text[time.end() :]
     if not day:
         day, zone = zone, ""
     elif not re.search(r"\d{4}", day) and (year := _YEAR_AFTER_TIME.search(zone)):
         day, zone = f"{day} {year[1]}", zone[: year.start()] + zone[year.end() :]
-    return datetime(*_parse_day(day), tzinfo=zone_of(zone)) + _since_midnight(time)
+    return datetime(*_parse_day(day, language), tzinfo=zone_of(zone, language)) + _since_midnight(time)
 
 
 def _since_midnight(time: re.Match[str]) -> timedelta:
@@ -76,17 +80,19 @@ def _since_midnight(time: re.Match[str]) -> timedelta:
     return timedelta(hours=hour, minutes=minute, seconds=second + fraction)
 
 
-def _parse_day(text: str) -> tuple[int, int, int]:
+def _parse_day(text: str, language: str) -> tuple[int, int, int]:
     """Returns the year, month and day."""
     numbers = re.findall(r"\d+", text)
     if len(numbers) == 3 and (numeric := _NUMERIC_DAY.search(text)):
         return _parse_numeric_day(text[:3].lower(), *numeric.groups())
-    first, last = numbers
+    if len(numbers) > 2:
+        text = with_month_numbers_named(_WEEKDAY_WITH_A_NUMBER.sub("", text))
+    first, last = re.findall(r"\d+", text)
     day, year = (last, first) if len(first) == 4 else (first, last)
     if len(year) == 2:
         # This is RFC 5322's rule for two-digit years, which does not depend on today's date.
         year = ("20" if int(year) < 50 else "19") + year
-    return int(year), _parse_month(text), int(day)
+    return int(year), _parse_month(text, language), int(day)
 
 
 def _parse_numeric_day(weekday: str, first: str, separator: str, middle: str, last: str) -> tuple[int, int, int]:
@@ -105,9 +111,18 @@ def _parse_numeric_day(weekday: str, first: str, separator: str, middle: str, la
     return fitting[0]
 
 
-def _parse_month(text: str) -> int:
-    words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLERS]
-    # Only the last word is the month. Earlier words are the weekday, and "mar" is Tuesday in three languages.
-    if not words or words[-1] not in MONTHS:
-        raise ValueError("no month")
-    return MONTHS[words[-1]]
+def _parse_month(text: str, language: str) -> int:
+    """The month stands between the two numbers, or else just before them.
+
+    Earlier words are the weekday, and "mar" is Tuesday in three languages.
+    """
+    before, between, after = (
+        [word for word in _BETWEEN_WORDS.split(part) if word not in _FILLERS and any(map(str.isalpha, word))]
+        for part in re.split(r"\d+", text.lower())
+    )
+    words = between or before or after
+    # A name may have several words, and particles may stand on either side of it.
+    phrases = (" ".join(words[-2:]), *(reversed(words) if between else words[-1:]))
+    if month := next(filter(None, (month_named(phrase, language) for phrase in phrases)), None):
+        return month
+    raise ValueError("no month")

@@ -5,18 +5,30 @@ from collections.abc import Iterable, Iterator
 
 from source_monitor.formats.values import MAX_REPEATS
 from source_monitor.formats.xml.elements import Element
+from source_monitor.formats.xml.namespaces import FOREIGN
+
+# Real entries have a few dozen. Each element that is kept costs memory.
+_MAX_NAMES = 300
 
 
 class Fields:
-    """Atom's elements count as a feed's own, after any of the same name, and Media RSS groups are opened."""
+    """Atom's elements count as a feed's own, and Media RSS groups are opened."""
 
-    def __init__(self, elements: Iterable[Element]) -> None:
+    def __init__(self, elements: Iterable[Element], *, atom_first: bool = False) -> None:
+        """Atom's elements come after others of the same name, unless `atom_first`."""
         self._by_name: defaultdict[str, list[Element]] = defaultdict(list)
         for element in _ungrouped(elements):
+            if element.name.startswith(FOREIGN) or (
+                len(self._by_name) >= _MAX_NAMES and element.name not in self._by_name
+            ):
+                continue
             if len(namesakes := self._by_name[element.name]) < MAX_REPEATS:
                 namesakes.append(element)
+                if len(namesakes) > 1 and namesakes[-2].is_capitalised:
+                    namesakes.sort(key=lambda each: each.is_capitalised)
         for name in [name for name in self._by_name if name.startswith("atom:")]:
-            self._by_name[name.removeprefix("atom:")] += self._by_name.pop(name)
+            atoms, others = self._by_name.pop(name), self._by_name[name.removeprefix("atom:")]
+            self._by_name[name.removeprefix("atom:")] = atoms + others if atom_first else others + atoms
 
     def named(self, *names: str) -> list[Element]:
         """Returns the elements that have any of `names`, in the order of `names`."""
@@ -26,7 +38,7 @@ class Fields:
         return any(name.partition(":")[0] in prefixes for name in self._by_name)
 
     def texts(self, *names: str) -> Iterator[str]:
-        return filter(None, map(Element.text, self.named(*names)))
+        return filter(None, (element.text() for element in self.named(*names)))
 
     def text(self, *names: str) -> str | None:
         """Returns the first text that is not blank."""

@@ -7,13 +7,17 @@ from typing import NamedTuple
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.document import Document, Entry, PodcastEpisode
 from source_monitor.domain.errors import ParsingError
+from source_monitor.domain.text import clip
 from source_monitor.formats import values
 from source_monitor.formats.dates.parsing import read_date
+from source_monitor.formats.feeds import limits
 from source_monitor.formats.feeds.json_scan import has_content, scan_json
 from source_monitor.formats.feeds.podcasts import episode_of
+from source_monitor.formats.long_text import fitted
 
 _Object = Mapping[str, object]
 
+_BARE_VERSIONS = ("1", "1.0", "1.1")
 _WEBSUB_NAMES = ("websub", "pubsubhubbub")
 _FINISHED = re.compile(r"\]\s*\}\s*\Z")
 
@@ -28,7 +32,12 @@ class _Inherited(NamedTuple):
 def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Document:
     scanned = scan_json(text, start, max_entries)
     feed, items = scanned.members, scanned.items
-    if "jsonfeed.org/version/" not in (_text(feed, "version") or "").lower():
+    version = (_text(feed, "version") or "").lower()
+    # Any API may have a version 1, so a bare number needs a second sign.
+    is_bare_feed = version in _BARE_VERSIONS and (
+        any(map(has_content, items)) or _describes_a_feed(feed, scanned.has_items)
+    )
+    if "jsonfeed.org/version/" not in version and not is_bare_feed:
         # A document that was cut short may have lost its version, so items with content are proof enough.
         cut_feed = scanned.cut_short and "version" not in feed and any(map(has_content, items))
         if not cut_feed:
@@ -38,9 +47,11 @@ def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Do
     if not isinstance(feed.get("items") or [], list):
         raise ParsingError(Cause.MALFORMED, 'The feed\'s "items" is not a list')
     website_url = values.absolute(_text(feed, "home_page_url"), base_url, values.WEB_SCHEMES)
-    inherited = _Inherited(base_url, website_url, _authors(feed), values.language(_text(feed, "language")))
+    author = _authors(feed)
+    author = author and clip(author, limits.MAX_INHERITED_BYTES)
+    inherited = _Inherited(base_url, website_url, author, values.language(_text(feed, "language")))
     read = (_entry(item, inherited) for item in items if isinstance(item, dict))
-    entries = tuple(filter(values.is_recognisable, read))
+    entries = tuple(filter(values.is_recognisable, limits.with_bounded_addresses(read)))
     return Document(
         format="json",
         entries=entries,
@@ -56,6 +67,10 @@ def read_json_feed(text: str, start: int, base_url: str, max_entries: int) -> Do
         hub_urls=_hub_urls(feed, base_url),
         self_url=values.bounded_url(_text(feed, "feed_url"), base_url),
     )
+
+
+def _describes_a_feed(feed: _Object, has_items: bool) -> bool:
+    return has_items and ("home_page_url" in feed or "feed_url" in feed or "title" in feed)
 
 
 def _hub_urls(feed: _Object, base_url: str) -> tuple[str, ...]:
@@ -79,7 +94,8 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
     base_url, website_url, feed_author, feed_language = inherited
     guid, files = _text(item, "id"), [each for each in _objects(item, "attachments") if _text(each, "url")]
     link = _text(item, "url") or _text(item, "external_url") or values.absolute(guid, "", values.WEB_SCHEMES)
-    updated_at = read_date(_text(item, "date_modified"))
+    language = values.language(_text(item, "language") or feed_language)
+    updated_at = read_date(_text(item, "date_modified"), language)
     return Entry(
         guid=guid,
         link=values.absolute(link, base_url),
@@ -90,7 +106,7 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
         summary_html=values.text_as_html(_text(item, "summary")),
         content_html=_text(item, "content_html") or values.text_as_html(_text(item, "content_text")),
         base_url=values.content_base(values.absolute(link, base_url), base_url, website_url),
-        published_at=read_date(_text(item, "date_published")) or updated_at,
+        published_at=read_date(_text(item, "date_published"), language) or updated_at,
         updated_at=updated_at,
         categories=values.distinct_lines(tag for tag in _listed(item, "tags") if isinstance(tag, str)),
         enclosures=values.distinct_enclosures(
@@ -99,7 +115,7 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
         ),
         image_url=values.absolute(_text(item, "image") or _text(item, "banner_image"), base_url, values.WEB_SCHEMES),
         duration_seconds=values.duration_seconds(_text(files[0], "duration_in_seconds")) if files else None,
-        language=values.language(_text(item, "language") or feed_language),
+        language=language,
         podcast=_episode(item),
     )
 
@@ -113,7 +129,7 @@ def _authors(owner: _Object) -> str | None:
 def _text(owner: _Object, key: str) -> str | None:
     """Returns a string value. The scan keeps numbers as the text that was written, so they count too."""
     value = owner.get(key)
-    return values.trimmed(value) if isinstance(value, str) else None
+    return values.trimmed(fitted(value)) if isinstance(value, str) else None
 
 
 def _listed(owner: _Object, key: str) -> list[object]:

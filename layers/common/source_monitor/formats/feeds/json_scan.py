@@ -1,4 +1,7 @@
-"""Takes a JSON Feed apart one member and one item at a time, so that a fault costs no more than the part it is in."""
+"""Parses a JSON Feed: whole, with the standard library, if it is sound and within the limits.
+
+Any other is taken apart one member and one item at a time, so that a fault costs no more than the part it is in.
+"""
 
 import json
 import re
@@ -19,7 +22,8 @@ _BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}])', re.DOTALL)
 _TRAILING_COMMA_OR_STRING = re.compile(rf",(?=\s*+[\]}}])|({_STRING})", re.DOTALL)
 _NEXT_OBJECT = re.compile(r'\}\s*+,\s*+(?=\{\s*+")')
 _MAX_DEPTH = 100
-_COMMAS_PER_PART = 4
+_COMMAS_PER_PART = 2
+_LONG_VALUE = 1024 * 1024
 # Each recovery from a damaged item may cost a pass over the document, so only a few are tried.
 _MAX_RECOVERIES = 8
 
@@ -29,6 +33,7 @@ class ScannedJson:
     members: dict[str, object] = field(default_factory=dict)
     # None stands for an item that could not be read.
     items: list[object] = field(default_factory=list)
+    has_items: bool = False
     cut_short: bool = False
     # True if the scan stopped at a malformed key, which means damage and not merely a document cut short.
     bad_key: bool = False
@@ -40,6 +45,8 @@ class _CutShortError(Exception):
 
 def scan_json(text: str, start: int, max_entries: int) -> ScannedJson:
     """`start` is the position of the opening brace."""
+    if whole := _parse_whole(text, start, max_entries):
+        return whole
     scanner = _Scanner(text, start + 1, max_entries)
     try:
         scanner.read_members()
@@ -50,6 +57,26 @@ def scan_json(text: str, start: int, max_entries: int) -> ScannedJson:
 
 def has_content(item: object) -> bool:
     return isinstance(item, dict) and ("content_html" in item or "content_text" in item)
+
+
+def _parse_whole(text: str, start: int, max_entries: int) -> ScannedJson | None:
+    # The library builds all that it reads before it returns, so the size is judged first. Prose only adds to the count.
+    brackets = 2 * (text.count("[") + text.count("{"))
+    if brackets + _weight_of_values(text, start, len(text)) > limits.max_parts(max_entries):
+        return None
+    try:
+        members = _DECODER.raw_decode(text, start)[0]
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(members.get("items"), list):
+        return ScannedJson(members)
+    limits.check_entry_count(len(members["items"]), max_entries)
+    return ScannedJson(members, members.pop("items"), has_items=True)
+
+
+def _weight_of_values(text: str, start: int, end: int) -> int:
+    """Small values and keys take many times their length in memory. Prose has far fewer commas than this allows."""
+    return (text.count(",", start, end) + text.count('":', start, end) * _COMMAS_PER_PART) // _COMMAS_PER_PART
 
 
 class _Scanner:
@@ -65,6 +92,7 @@ class _Scanner:
             name = self._take(_KEY)[1]
             if name == "items" and self._text.startswith("[", self._position):
                 self._position += 1
+                self.result.has_items = True
                 while not self._take_closing("]"):
                     self.result.items.append(self._read_item())
                     limits.check_entry_count(len(self.result.items), self._max_entries)
@@ -112,8 +140,11 @@ class _Scanner:
             return _decode_or_none(self._take(_SCALAR)[0])
         while depth := depth + (1 if self._take(_BRACKET)[1] in "[{" else -1):
             deepest = max(deepest, depth)
-        # A list of small values takes many times its length in memory. Prose has far fewer commas than this allows.
-        self._spend(self._text.count(",", start, self._position) // _COMMAS_PER_PART)
+        self._spend(_weight_of_values(self._text, start, self._position))
+        if deepest <= _MAX_DEPTH and self._position - start > _LONG_VALUE:
+            # Decoding in place saves a copy. It is not for short values, since each error counts the lines before it.
+            with suppress(ValueError):
+                return _DECODER.raw_decode(self._text, start)[0]
         return _decode_or_none(self._text[start : self._position]) if deepest <= _MAX_DEPTH else None
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:

@@ -24,6 +24,20 @@ def page_link(fields: Fields) -> Link:
     return next((link for link in links if link.url), links[0] if links else Link())
 
 
+def entry_link(entry: Element, fields: Fields, guid: str | None) -> Link:
+    link = page_link(fields)
+    return link if link.url else permalink(entry, fields, guid) or link
+
+
+def content_link(fields: Fields) -> Link | None:
+    """Atom's content may be elsewhere, and then that is where the entry leads."""
+    for content in fields.named("content"):
+        written = values.trimmed(content.attributes.get("src"))
+        if url := values.absolute(written, content.base_url):
+            return Link(url, written)
+    return None
+
+
 def permalink(entry: Element, fields: Fields, guid: str | None) -> Link | None:
     claims = (each.attributes.get("ispermalink", "").strip().lower() for each in fields.named("guid"))
     if not guid or "false" in claims:
@@ -37,6 +51,30 @@ def attached_files(fields: Fields) -> list[Element]:
     """Media RSS mostly repeats the enclosure in other sizes, so it counts only where there is none."""
     enclosures = [*filter(address, fields.named("enclosure")), *_links_with_rel(fields, "enclosure")]
     return enclosures or [each for each in fields.named("media:content") if address(each) and not _is_image(each)]
+
+
+def players(fields: Fields) -> list[Element]:
+    """Where a video has no file of its own, Media RSS names the page that plays it."""
+    return [each for each in fields.named("media:player") if address(each)][:1]
+
+
+def gallery(fields: Fields, html: str) -> list[Element]:
+    """A post's pictures that its `html` does not show, if there are several. One alone, in any sizes, is its image."""
+    pictures = [each for each in fields.named("media:content") if address(each) and _is_image(each)]
+    if len(pictures) < 2:
+        return []
+    # The contents of a group are one picture, and image services tell sizes apart by the query.
+    groups = (
+        [each for each in group.children() if each.name == "media:content"] for group in fields.named("media:group")
+    )
+    other_sizes = {address(each) for group in groups for each in group[1:]}
+    distinct: dict[str, Element] = {}
+    for picture in pictures:
+        url = address(picture) or ""
+        # WordPress lists the author's avatar too.
+        if url not in other_sizes and "/avatar/" not in url and (path := url.partition("?")[0]) not in html:
+            distinct.setdefault(path if path.lower().endswith(_IMAGE_SUFFIXES) else url, picture)
+    return list(distinct.values()) if len(distinct) > 1 else []
 
 
 def enclosure_of(file: Element) -> Enclosure | None:
@@ -80,7 +118,9 @@ def web_url(elements: Iterable[Element]) -> str | None:
 
 def address(element: Element) -> str | None:
     given = element.attributes
-    written = given.get("href") or given.get("url") or given.get("resource") or element.text()
+    written = given.get("href") or given.get("url") or given.get("resource")
+    # The text of a Media RSS content is that of its title and credits.
+    written = written or ("" if element.name == "media:content" and element.holds_elements else element.text())
     # An address escaped twice, or escaped inside CDATA, is far likelier than one that holds "&amp;".
     return values.trimmed(written.replace("&amp;", "&"))
 

@@ -6,12 +6,17 @@ from dataclasses import dataclass, field
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import ParsingError
 from source_monitor.formats.feeds import limits
-from source_monitor.formats.xml.elements import Element, Scanned
+from source_monitor.formats.xml.elements import Element
+from source_monitor.formats.xml.parsed_elements import ParsedElement
 from source_monitor.formats.xml.prolog import Root
 from source_monitor.formats.xml.references import References
-from source_monitor.formats.xml.tags import Tag, TooManyTagsError, scan
+from source_monitor.formats.xml.scanned_elements import Scanned, ScannedElement
+from source_monitor.formats.xml.tags import TooManyTagsError, scan
+from source_monitor.formats.xml.well_formed import parse_well_formed
 
-_ENTRIES = frozenset({"item", "entry", "atom:entry"})
+XML_ROOTS = frozenset({"rss", "feed", "rdf"})
+
+_ENTRIES = frozenset({"item", "entry", "atom:entry", "atom:item"})
 _MAX_FEED_FIELDS = 1000
 
 
@@ -24,8 +29,15 @@ class Outline:
 
 
 def outline_of(text: str, root: Root, base_url: str, max_entries: int) -> Outline:
-    scanned = Scanned(text, _scanned_tags(text, root, max_entries), References(text[: root.position]))
-    top = Element(scanned, 0, {}, base_url, "")
+    node = parse_well_formed(text, limits.max_parts(max_entries))
+    # An error page around the feed may be well-formed too, and then its root is not the feed's.
+    if node and node.name.lower().rpartition(":")[2] == root.name:
+        return outline_from(ParsedElement(node, base_url), max_entries)
+    del node
+    return outline_from(ScannedElement(scanned_feed(text, root, max_entries), 0, base_url), max_entries)
+
+
+def outline_from(top: Element, max_entries: int) -> Outline:
     outline = Outline(top, cut_short=not top.closed)
     in_unclosed_entry = False
     for element in _members(top):
@@ -42,10 +54,10 @@ def outline_of(text: str, root: Root, base_url: str, max_entries: int) -> Outlin
     return outline
 
 
-def _scanned_tags(text: str, root: Root, max_entries: int) -> list[Tag]:
+def scanned_feed(text: str, root: Root, max_entries: int, *, knows_instructions: bool = True) -> Scanned:
     tags, entries = [], 0
     try:
-        for tag in scan(text, root.position, limits.max_parts(max_entries)):
+        for tag in scan(text, root.position, limits.max_parts(max_entries), knows_instructions):
             tags.append(tag)
             # Entries are counted during the scan too, so that an oversized feed is refused early.
             if tag.name in _ENTRIES and tag.depth <= (1 if root.name == "feed" else 2):
@@ -54,7 +66,7 @@ def _scanned_tags(text: str, root: Root, max_entries: int) -> list[Tag]:
         raise limits.too_large(f"{limits.max_parts(max_entries):,} tags") from None
     if not tags:
         raise ParsingError(Cause.MALFORMED, "The feed breaks off inside its first tag")
-    return tags
+    return Scanned(text, tags, References(text[: root.position]))
 
 
 def _members(parent: Element, levels: int = 2) -> Iterator[Element]:

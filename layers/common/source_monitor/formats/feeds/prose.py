@@ -1,17 +1,21 @@
-"""Titles, summaries and content, as feedparser reads them from repaired XML."""
+"""An XML entry's title, summary and content: which element gives each, and whether it holds text or HTML."""
 
-import io
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
-
-import feedparser  # type: ignore[import-untyped,unused-ignore]
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 
 from source_monitor.formats import values
-from source_monitor.formats.feeds.repair import Detail, Repaired
-from source_monitor.formats.html.markup import plain_text
+from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.html.text_or_html import html_from_either, line_from_either, line_from_html
+from source_monitor.formats.xml.elements import Element
 
-_RSS = '<rss version="2.0"><item>{}</item></rss>'
-_ATOM = '<feed xmlns="http://www.w3.org/2005/Atom"><item>{}</item></feed>'
+# Each value comes from the first of its elements that is not blank.
+TITLES = ("title", "dc:title", "itunes:title", "media:title")
+CONTENTS = ("content:encoded", "content", "xhtml:body", "body", "fullitem")
+SUMMARIES = ("description", "summary", "dc:description", "itunes:summary", "media:description", "itunes:subtitle")
+
+_ATOM_TEXTS = ("atom:title", "atom:subtitle", "atom:summary", "atom:content")
 
 
 class Prose(NamedTuple):
@@ -20,43 +24,50 @@ class Prose(NamedTuple):
     content_html: str | None = None
 
 
-def read_prose(repaired: Sequence[Repaired], is_atom: bool) -> list[Prose | None]:
-    """Returns one result for each entry. An entry that feedparser cannot read gives None, and spoils no other."""
-    parsed = iter(_parse_entries([each.xml for each in repaired if each.xml], is_atom))
-    entries = [next(parsed) if each.xml else {} for each in repaired]
-    return [None if entry is None else _prose(entry, each) for entry, each in zip(entries, repaired, strict=True)]
+class _Written(NamedTuple):
+    text: str
+    # None if the feed does not say. Atom says that such a value is text, but other formats' publishers write both.
+    is_html: bool | None
 
 
-def read_title(repaired: Repaired, is_atom: bool) -> str | None:
-    return (read_prose([repaired], is_atom)[0] or Prose()).title
+def prose_of(fields: Fields) -> Prose:
+    content = html_of(fields, *CONTENTS)
+    # Some podcasts put a teaser in the description, and the whole text in this element.
+    if not content and (longer := fields.text("itunes:summary")) and len(longer) > len(fields.text(*SUMMARIES) or ""):
+        content = html_of(fields, "itunes:summary")
+    return Prose(title_of(fields), html_of(fields, *SUMMARIES), content)
 
 
-def _parse_entries(entries: Sequence[str], is_atom: bool) -> list[Mapping[str, Any] | None]:
-    if not entries:
-        return []
-    document = (_ATOM if is_atom else _RSS).format("</item><item>".join(entries)).encode()
-    try:
-        result = feedparser.parse(io.BytesIO(document), sanitize_html=False, resolve_relative_uris=False)
-    except (ValueError, LookupError):
-        result = None
-    if result and not result["bozo"] and len(result["entries"]) == len(entries):
-        return list(result["entries"])
-    return [None] if len(entries) == 1 else [_parse_entries([entry], is_atom)[0] for entry in entries]
+def title_of(fields: Fields) -> str | None:
+    return _first(fields, TITLES, {True: line_from_html, False: values.one_line, None: line_from_either})
 
 
-def _prose(entry: Mapping[str, Any], repaired: Repaired) -> Prose:
-    title = repaired.title or entry.get("title_detail")
-    # feedparser copies the content into a missing summary, but sets `summary_detail` only for a real one.
-    summary = repaired.summary or entry.get("summary_detail")
-    content = repaired.content or next(iter(entry.get("content", ())), None)
-    return Prose(
-        _text(title) if title else None, _html(summary) if summary else None, _html(content) if content else None
-    )
+def html_of(fields: Fields, *names: str) -> str | None:
+    return _first(fields, names, {True: values.trimmed, False: values.text_as_html, None: html_from_either})
 
 
-def _text(detail: Detail) -> str | None:
-    return values.one_line(plain_text(detail["value"]) if detail["type"] == "text/html" else detail["value"])
+def _first(fields: Fields, names: tuple[str, ...], ways: dict[bool | None, Callable[[str], str | None]]) -> str | None:
+    written = filter(None, map(_written_in, fields.named(*names)))
+    return next(filter(None, (ways[is_html](text) for text, is_html in written)), None)
 
 
-def _html(detail: Detail) -> str | None:
-    return values.trimmed(detail["value"]) if detail["type"] == "text/html" else values.text_as_html(detail["value"])
+def _written_in(element: Element) -> _Written | None:
+    kind = element.attributes.get("type", "").partition(";")[0].strip().lower()
+    mode = element.attributes.get("mode", "").strip().lower()
+    if mode == "base64" and (not kind or kind.startswith("text") or "html" in kind):
+        return _Written(_from_base64(element.text()), "html" in kind)
+    if element.name.endswith("body") or (kind.endswith(("xhtml", "xml")) and mode != "escaped"):
+        return _Written(element.xhtml(), True)
+    if "html" in kind or (not kind and element.holds_elements):
+        return _Written(element.html(), True)
+    if "/" in kind and not kind.startswith("text/"):
+        return None
+    if element.holds_tags and not kind and not element.name.endswith("title"):
+        return _Written(element.html(), None)
+    return _Written(element.text(), False if kind or element.name in _ATOM_TEXTS else None)
+
+
+def _from_base64(text: str) -> str:
+    with suppress(ValueError):
+        return base64.b64decode(text).decode()
+    return text

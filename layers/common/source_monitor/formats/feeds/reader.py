@@ -2,23 +2,28 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.document import Document
 from source_monitor.domain.errors import ParsingError
 from source_monitor.formats.decoding import decoded
 from source_monitor.formats.feeds.about import with_bounded_description
+from source_monitor.formats.feeds.first_reading.entries import first_entries
 from source_monitor.formats.feeds.json_feed import read_json_feed
-from source_monitor.formats.feeds.xml_feed import read_xml_feed
+from source_monitor.formats.feeds.last_resort import worth_asking_about
+from source_monitor.formats.feeds.outline import XML_ROOTS, outline_of
+from source_monitor.formats.feeds.xml_feed import read_outline, with_last_resort
 from source_monitor.formats.values import public_base
 from source_monitor.formats.xml.prolog import Root, find_root
 
 FEED_PROBE_BYTES = 64 * 1024
 
-_ROOTS = frozenset({"rss", "feed", "rdf"})
 _JSON_OBJECT = re.compile(r'\s*+(\{)\s*+"')
 _JSON_AFTER_STRAY_TEXT = re.compile(r'(?:^|(?<=>))\{\s*+"', re.MULTILINE)
-_JSON_FEED_MARK = re.compile(r'"version"\s*+:\s*+"[^"]{0,20}jsonfeed\.org|"content_(?:html|text)"', re.IGNORECASE)
+_JSON_FEED_MARK = re.compile(
+    r'"version"\s*+:\s*+(?:"[^"]{0,20}jsonfeed\.org|"?1(?:\.[01])?"?\s*+[,}])|"content_(?:html|text)"', re.IGNORECASE
+)
 _PAGE = re.compile(r"<(?:html|head|body|script|pre|code|textarea)\b", re.IGNORECASE)
 
 
@@ -42,14 +47,22 @@ def read_feed(
     if root.name == "json":
         document = read_json_feed(text, root.position, public_base(url), max_entries)
     else:
-        document = read_xml_feed(text, root, public_base(url), max_entries)
+        outline = outline_of(text, root, public_base(url), max_entries)
+        xml = None if outline.entries or outline.cut_short else worth_asking_about(text, root.position)
+        # Expat's tree holds all that is needed, and the text may take four times the body's size.
+        del text
+        document, places = read_outline(outline, root, public_base(url), max_entries)
+        if xml:
+            document = with_last_resort(document, xml, places.inherited, max_entries)
+        else:
+            document = replace(document, first_entries=partial(first_entries, body, content_type, max_entries, places))
     return replace(with_bounded_description(document), undecodable=undecodable)
 
 
 def _root(text: str) -> Root | None:
     if found := _JSON_OBJECT.match(text):
         return Root("json", found.start(1))
-    root = find_root(text, _ROOTS, FEED_PROBE_BYTES)
+    root = find_root(text, XML_ROOTS, FEED_PROBE_BYTES)
     # JSON and XML may each quote the other, so the one that starts first is taken as the document.
     found = _JSON_AFTER_STRAY_TEXT.search(text, 0, root.position if root else FEED_PROBE_BYTES)
     if not found or _PAGE.search(text, 0, found.start()):

@@ -1,15 +1,18 @@
 """Reads RSS, RDF and Atom."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
 
 from source_monitor.domain.document import Document, Entry
+from source_monitor.domain.text import clip
 from source_monitor.formats import values
+from source_monitor.formats.feeds import limits
 from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.feeds.first_reading.entries import Places
+from source_monitor.formats.feeds.last_resort import entries_by_feedparser
 from source_monitor.formats.feeds.links import feed_image_url, page_link, related_urls
-from source_monitor.formats.feeds.outline import outline_of
-from source_monitor.formats.feeds.prose import read_prose, read_title
-from source_monitor.formats.feeds.repair import Repaired, well_formed
+from source_monitor.formats.feeds.outline import Outline, outline_of
+from source_monitor.formats.feeds.prose import html_of, prose_of, title_of
 from source_monitor.formats.feeds.xml_entry import (
     Inherited,
     authors_of,
@@ -19,40 +22,54 @@ from source_monitor.formats.feeds.xml_entry import (
     language_of,
 )
 from source_monitor.formats.html.markup import plain_text
-from source_monitor.formats.xml.elements import Element
+from source_monitor.formats.xml.parsed_elements import ParsedElement
 from source_monitor.formats.xml.prolog import Root
 
 _FORMATS = {"rss": "rss", "feed": "atom", "rdf": "rdf"}
 _DESCRIPTIONS = ("description", "subtitle", "tagline", "dc:description", "itunes:summary", "itunes:subtitle")
-# feedparser holds several copies of its input, so a large feed goes through it in parts.
-_BATCH_CHARACTERS = 256 * 1024
-_BATCH_ENTRIES = 100
-
-
-class _Prepared(NamedTuple):
-    element: Element
-    fields: Fields
-    repaired: Repaired
 
 
 def read_xml_feed(text: str, root: Root, base_url: str, max_entries: int) -> Document:
-    outline = outline_of(text, root, base_url, max_entries)
-    feed, is_atom = Fields(outline.fields), root.name == "feed"
+    return read_outline(outline_of(text, root, base_url, max_entries), root, base_url, max_entries)[0]
+
+
+def read_outline(outline: Outline, root: Root, base_url: str, max_entries: int) -> tuple[Document, Places]:
+    is_atom = root.name == "feed"
+    feed = Fields(outline.fields, atom_first=is_atom)
     website_url = values.absolute(page_link(feed).url, base_url, values.WEB_SCHEMES)
     # Only in Atom is the feed's author that of its entries.
     author = authors_of(feed) if is_atom else None
+    author = author and clip(author, limits.MAX_INHERITED_BYTES)
     inherited = Inherited(base_url, website_url, author, language_of(outline.channel, feed))
-    entries = tuple(filter(values.is_recognisable, _entries(outline.entries, is_atom, inherited)))
+    offsets = [element.offset for element in outline.entries]
+    read = list(limits.with_bounded_addresses(_entries(outline, is_atom, inherited)))
+    numbers = [number for number, entry in enumerate(read) if values.is_recognisable(entry)]
+    document = replace(
+        _about(feed, _FORMATS[root.name], inherited),
+        entries=tuple(read[number] for number in numbers),
+        entries_failed=len(read) - len(numbers),
+        cut_short=outline.cut_short,
+    )
+    return document, Places(offsets, isinstance(outline.channel, ParsedElement), numbers, inherited)
+
+
+def with_last_resort(document: Document, xml: bytes, inherited: Inherited, max_entries: int) -> Document:
+    entries = tuple(
+        filter(values.is_recognisable, limits.with_bounded_addresses(entries_by_feedparser(xml, inherited)))
+    )
+    limits.check_entry_count(len(entries), max_entries)
+    return replace(document, entries=entries, entries_failed=0) if entries else document
+
+
+def _about(feed: Fields, feed_format: str, inherited: Inherited) -> Document:
+    descriptions = (plain_text(html_of(feed, name) or "") for name in _DESCRIPTIONS if feed.named(name))
     return Document(
-        format=_FORMATS[root.name],
-        entries=entries,
-        title=read_title(well_formed(feed), is_atom),
-        website_url=website_url,
+        format=feed_format,
+        title=title_of(feed),
+        website_url=inherited.website_url,
         ttl_minutes=values.count(feed.text("ttl")),
         new_feed_url=values.absolute(feed.text("itunes:new-feed-url"), "", values.WEB_SCHEMES),
-        entries_failed=len(outline.entries) - len(entries),
-        cut_short=outline.cut_short,
-        description=next(filter(None, (plain_text(each.html()) for each in feed.named(*_DESCRIPTIONS))), None),
+        description=next(filter(None, descriptions), None),
         language=inherited.language,
         author=feed_author(feed),
         image_url=feed_image_url(feed),
@@ -64,22 +81,7 @@ def read_xml_feed(text: str, root: Root, base_url: str, max_entries: int) -> Doc
     )
 
 
-def _entries(elements: Iterable[Element], is_atom: bool, inherited: Inherited) -> Iterator[Entry]:
-    for batch in _batches(elements):
-        read = read_prose([each.repaired for each in batch], is_atom)
-        for (element, fields, _), prose in zip(batch, read, strict=True):
-            if prose is not None:
-                yield entry_of(element, fields, prose, inherited)
-
-
-def _batches(elements: Iterable[Element]) -> Iterator[list[_Prepared]]:
-    batch, size = [], 0
-    for element in elements:
-        fields = Fields(element.children(until=element.name.rpartition(":")[2]))
-        batch.append(_Prepared(element, fields, well_formed(fields)))
-        size += len(batch[-1].repaired.xml)
-        if size > _BATCH_CHARACTERS or len(batch) == _BATCH_ENTRIES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _entries(outline: Outline, is_atom: bool, inherited: Inherited) -> Iterator[Entry]:
+    for element in outline.entries:
+        fields = Fields(element.children(until=element.name.rpartition(":")[2]), atom_first=is_atom)
+        yield entry_of(element, fields, prose_of(fields), inherited)

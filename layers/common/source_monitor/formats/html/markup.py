@@ -1,17 +1,31 @@
 """HTML from outside: made safe to show, or reduced to its text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from html import escape, unescape
+from itertools import chain, pairwise
 
 import nh3
 
 from source_monitor.formats import values
-from source_monitor.formats.html.nesting import flattened
+from source_monitor.formats.html.embeds import with_embeds_restored
+from source_monitor.formats.html.nesting import cheap_pieces
+from source_monitor.formats.html.stitching import Stitcher
+from source_monitor.formats.long_text import CUT_MARK, TextAllowance, joined
 
-_TAGS = (nh3.ALLOWED_TAGS | {"audio", "video", "source", "track", "picture", "section", "tfoot"}) - {"area", "map"}
-_HIDDEN = {"script", "style", "template", "title", "iframe", "noembed", "noframes", "textarea", "select"}
+# MathML Core, without the elements inside which a browser goes back to HTML or loads something.
+_MATH = {
+    *("math", "menclose", "merror", "mfenced", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded"),
+    *("mphantom", "mprescripts", "mroot", "mrow", "ms", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup"),
+    *("mtable", "mtd", "mtext", "mtr", "munder", "munderover", "none", "semantics"),
+}
+_MEDIA = {"audio", "video", "source", "track", "picture"}
+KEPT_TAGS = (nh3.ALLOWED_TAGS | _MEDIA | _MATH | {"section", "tfoot"}) - {"area", "map"}
+_HIDDEN = {
+    *("script", "style", "template", "title", "iframe", "noembed", "noframes", "textarea", "select"),
+    *("annotation", "annotation-xml"),
+}
 _ATTRIBUTES = {
     **nh3.ALLOWED_ATTRIBUTES,
     "*": {"dir", "lang", "title"},
@@ -20,14 +34,27 @@ _ATTRIBUTES = {
     "source": {"src", "type"},
     "track": {"src", "kind", "srclang", "label"},
     "time": {"datetime"},
+    "math": {"display"},
+    "mi": {"mathvariant"},
 }
 _URL_ATTRIBUTES = frozenset({"href", "src", "poster", "cite"})
 _BLOCKS = {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("hr", "li", "p", "pre", "section", "td", "th", "tr"),
 }
-_TEXT_CLEANER = nh3.Cleaner(tags=_BLOCKS, clean_content_tags=_HIDDEN, attributes={"*": set()}, link_rel=None)
-_BARE_TAG = re.compile(r"<[^<>]*>")
+# Math's tags are kept since nh3 would drop their text with them, and a table's since its cells are none without it.
+_TEXT_TAGS = _BLOCKS | _MATH | {"table", "thead", "tbody", "tfoot", "wbr"}
+_TEXT_CLEANER = nh3.Cleaner(
+    tags=_TEXT_TAGS, clean_content_tags=_HIDDEN, attributes={"*": set(), "wbr": {"title"}}, link_rel=None
+)
+_BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(_BLOCKS))})>")
+_OTHER_TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
+_SPACES = re.compile(r"\s{2,}+|[^\S ]")
+# In "0<x<1" a parser would see a tag, and lose all up to the next ">".
+_LESS_THAN = re.compile(r"""<(?=[a-zA-Z][^<>"'=]*+<)""")
+# Absolute addresses and repaired nesting can make HTML thousands of times longer. Past this, only its text is kept.
+_GROWTH = 4
+_GROWTH_CHARACTERS = 256 * 1024
 # nh3 writes every tag in this one way, and escapes "<" in text.
 _WRITTEN_TAG = re.compile(r'<([a-z0-9]+)((?: [a-z-]+="[^"]*")*)>')
 _WRITTEN_ATTRIBUTE = re.compile(r' ([a-z-]+)="([^"]*)"')
@@ -35,13 +62,40 @@ _WRITTEN_ATTRIBUTE = re.compile(r' ([a-z-]+)="([^"]*)"')
 
 def sanitised(html: str, base_url: str) -> str:
     """Returns the HTML with absolute URLs, and with nothing that can run script or restyle the page around it."""
-    return values.printable(_cleaner(base_url).clean(flattened(values.printable(html)))).strip()
+    cleaner = _cleaner(base_url)
+    return "".join(_cleaned_pieces(html, lambda piece: cleaner.clean(with_embeds_restored(piece)))).strip()
 
 
 def plain_text(html: str) -> str:
     """Returns the text on one line, with a space where a block or a line ended."""
-    blocks = _TEXT_CLEANER.clean(flattened(values.printable(html)))
-    return " ".join(values.printable(unescape(_BARE_TAG.sub(" ", blocks))).split())
+    return joined(_text_pieces(html)).strip()
+
+
+def _text_pieces(html: str) -> Iterator[str]:
+    after_space = True
+    for piece in _cleaned_pieces(html, _TEXT_CLEANER.clean):
+        text = _SPACES.sub(" ", values.printable(unescape(_OTHER_TAG.sub("", _BLOCK_TAG.sub(" ", piece)))))
+        if text := text.removeprefix(" ") if after_space else text:
+            after_space = text.endswith(" ")
+            yield text
+
+
+def _cleaned_pieces(html: str, clean: Callable[[str], str]) -> Iterator[str]:
+    stitcher, allowance = Stitcher(), TextAllowance()
+    room = _GROWTH * len(html) + _GROWTH_CHARACTERS
+    pieces = (_LESS_THAN.sub("&lt;", piece) for piece in cheap_pieces(values.printable(html)))
+    for piece, following in pairwise(chain(pieces, [None])):
+        assert piece is not None
+        result, next_stitcher = stitcher.cleaned(piece, clean, is_last=following is None)
+        if len(result) > room and clean != _TEXT_CLEANER.clean:
+            clean = _TEXT_CLEANER.clean
+            result, next_stitcher = stitcher.cleaned(piece, clean, is_last=following is None)
+        room, result = room - len(result), values.printable(result)
+        if not allowance.takes(result):
+            yield stitcher.end_tags + CUT_MARK
+            return
+        yield result
+        stitcher = next_stitcher
 
 
 def image_urls(sanitised_html: str) -> list[str]:
@@ -73,7 +127,7 @@ def _cleaner(base_url: str) -> nh3.Cleaner:
         return values.absolute(value, public_base, values.LINK_SCHEMES if attribute == "href" else values.WEB_SCHEMES)
 
     return nh3.Cleaner(
-        tags=_TAGS,
+        tags=KEPT_TAGS,
         clean_content_tags=_HIDDEN,
         attributes=_ATTRIBUTES,
         attribute_filter=checked,

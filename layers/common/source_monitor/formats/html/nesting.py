@@ -1,7 +1,10 @@
-"""Flattens HTML that is nested so deeply that parsing it would take quadratic time."""
+"""Cuts HTML into pieces that are cheap to parse whatever they hold, and flattens what is nested too deeply."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+
+from source_monitor.formats.long_text import PIECE_CHARACTERS, pieces_of
 
 MAX_DEPTH = 200
 # A parser reopens each unclosed formatting tag in every later paragraph, so few may stay open.
@@ -10,9 +13,13 @@ _MAX_ATTRIBUTES = 200
 # Fewer tags and characters than these are cheap in any shape.
 _FEW_TAGS = 400
 _FEW_CHARACTERS = 20_000
+_TAGS_PER_PIECE = 1000
+# Each formatting tag may be copied, with its attributes, for each later tag. This bounds the characters of all copies.
+_COPIES_PER_PIECE = 4_000_000
+_ELEMENT_OVERHEAD = 30
 
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea|title|iframe|xmp)(?=[\s/>])[^>]*+>.*?(?:</(?P=raw)|\Z)"
+    r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea|title|iframe)(?=[\s/>])[^>]*+>.*?(?:</(?P=raw)[^>]*+>?|\Z)"
     r"""|<(?P<closing>/?)(?P<name>[a-z][^\s/>]*+)(?P<rest>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>=]++|=)*+)>?""",
     re.IGNORECASE | re.DOTALL,
 )
@@ -20,15 +27,48 @@ _ATTRIBUTE = re.compile(r"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?"""
 _FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 _FOREIGN = frozenset({"svg", "math"})
 _SHAPES = frozenset({"circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use"})
+# The mark at a piece's end would be moved out of the table if it followed one of these.
+_TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr", "colgroup", "col"})
 # These elements are empty or end where the next one starts, so they never add depth.
 _NEVER_DEEP = frozenset("br col hr img input li link meta p source tbody td th tr track wbr".split())  # noqa: SIM905
 
 
 def flattened(html: str) -> str:
     """Drops start tags beyond the limits and keeps their text. Not a sanitiser: its result goes to one."""
+    return "".join(cheap_pieces(html))
+
+
+def cheap_pieces(html: str) -> Iterator[str]:
+    """The flattened HTML. Each piece ends between two tags or inside text, and if possible after a start tag."""
     if len(html) < _FEW_CHARACTERS and html.count("<") < _FEW_TAGS:
-        return html
-    return _MARKUP.sub(_DepthLimiter().kept, html)
+        yield html
+        return
+    piece: list[str] = []
+    length = tags = formatting = 0
+    for part, formatting_length, is_good_end in _parts(html):
+        piece.append(part)
+        length, tags, formatting = length + len(part), tags + part.count("<"), formatting + formatting_length
+        patience = 1 if is_good_end else 2
+        is_full = tags > patience * _TAGS_PER_PIECE or formatting * tags > patience * _COPIES_PER_PIECE
+        if is_full or length > patience * PIECE_CHARACTERS:
+            yield "".join(piece)
+            piece, length, tags, formatting = [], 0, 0, 0
+    yield "".join(piece)
+
+
+def _parts(html: str) -> Iterator[tuple[str, int, bool]]:
+    """Yields each text and tag, with its weight if it is a formatting tag, and whether a piece may well end with it."""
+    limiter, position = _DepthLimiter(), 0
+    for markup in _MARKUP.finditer(html):
+        if position < markup.start():
+            for text in pieces_of(html, position, markup.start()):
+                yield text, 0, False
+        position, kept = markup.end(), limiter.kept(markup)
+        opened = "" if markup["closing"] else (markup["name"] or "").lower()
+        weight = len(kept) + _ELEMENT_OVERHEAD if opened in _FORMATTING else 0
+        yield kept, weight, bool(opened) and opened not in _TABLE_FRAME and not limiter.is_in_svg_or_math
+    for text in pieces_of(html, position):
+        yield text, 0, False
 
 
 class _DepthLimiter:
@@ -37,7 +77,15 @@ class _DepthLimiter:
         self._foreign = False
         self._formatting: Counter[str] = Counter()
 
+    @property
+    def is_in_svg_or_math(self) -> bool:
+        return self._foreign
+
     def kept(self, markup: re.Match[str]) -> str:
+        # What looks like one long comment, script or tag here might be thousands of tags to the parser.
+        is_long = markup.end() - markup.start() > _FEW_CHARACTERS
+        if is_long and (not markup["name"] or markup.string.count("<", *markup.span()) > _FEW_TAGS):
+            return ""
         if not markup["name"]:
             return markup[0]
         name, rest = markup["name"].lower(), markup["rest"]

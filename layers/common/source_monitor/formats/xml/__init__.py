@@ -1,1 +1,1 @@
-"""Scans XML that may be broken, for the readers of feeds and of OPML."""
+"""Reads XML: well-formed documents with expat, and broken ones with a scanner. Both give `elements.Element`."""

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from source_monitor.formats.xml.well_formed import first_element
+
 _MARKUP = re.compile(
     r"""<(?:(?P<section>!--|!\[CDATA\[)|(?P<name>[a-z_][\w.:-]{0,100}+)(?=[\s/>])(?:="[^"]{0,2000}+"|[^<>])*+>?)""",
     re.IGNORECASE,
@@ -27,6 +29,8 @@ class Root(NamedTuple):
 
 def find_root(text: str, names: frozenset[str], within: int) -> Root | None:
     """The first element with one of `names` that starts in the first `within` characters and that nothing encloses."""
+    if (first := first_element(text[:within])) and (local_name := first[0].lower().rpartition(":")[2]) in names:
+        return Root(local_name, first[1])
     position = 0
     for _ in range(_MAX_STRAY_ELEMENTS):
         if not (found := _MARKUP.search(text, position, within)):

@@ -11,7 +11,7 @@ _SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3}|xd[89ab][0-9a-f]{2});&#(5[67]\d{3}|
 _UNCOMMON = re.compile(r"&(?!lt;|gt;|quot;|amp;)")
 _DECLARATION = re.compile(r"""<!ENTITY\s+([\w.-]{1,40})\s+(?:"([^"]{0,500})"|'([^']{0,500})')\s*>""")
 _MAX_ENTITY_LENGTH = 500
-_MAX_EXPANDED_CHARACTERS = 1_000_000
+MAX_EXPANDED_CHARACTERS = 1_000_000
 # Some feeds write every letter as a numeric reference, so the results are cached.
 _character = lru_cache(maxsize=4096)(html.unescape)
 
@@ -21,7 +21,7 @@ class References:
 
     def __init__(self, prolog: str = "") -> None:
         self._declared: dict[str, str] = {}
-        self._allowance = _MAX_EXPANDED_CHARACTERS
+        self._allowance = MAX_EXPANDED_CHARACTERS
         for name, double_quoted, single_quoted in _DECLARATION.findall(prolog):
             value = self.resolved(double_quoted or single_quoted)
             if len(value) <= _MAX_ENTITY_LENGTH and f"{name};" not in html5:

@@ -1,6 +1,7 @@
 """Finds the elements of XML that may be broken, in one pass and without recursion."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ _VALUE = r"""(?:"[^"<]*+"|'[^'<]*+'|"[^"]{0,2000}+"|'[^']{0,2000}+')"""
 # Attributes are tried as XML has them, since a value may hold ">", and then as anything up to the next ">".
 TAG = rf"<(?P<closing>/?)(?P<name>{_NAME})(?P<rest>(?:\s++{_NAME}\s*+=\s*+{_VALUE}){{0,50}}+\s*+/?>|[\s/][^<>]*+>)"
 _TOKEN = re.compile(rf"{TAG}|<(?P<section>!\[CDATA\[|!--)|</?{_NAME}")
+# One that lost its end, as Word's <?xml:namespace /> has, must not run on to the end of the next.
+INSTRUCTION = r"<\?[^\W\d](?:[^?<]++|\?(?!>)|<(?!\?))*+\?>"
+_INSTRUCTION_OR_TOKEN = re.compile(f"{_TOKEN.pattern}|{INSTRUCTION}")
 _SECTION_ENDS = {"![CDATA[": "]]>", "!--": "-->"}
 _END_TAG = re.compile(rf"\s{{0,100}}</({_NAME})>")
 # A quote ends a value only before the next attribute or the tag's end, since titles hold unescaped quotes.
@@ -42,17 +46,21 @@ class Tag:
 
 def attributes_in(rest: str) -> Iterator[tuple[str, str]]:
     """Names in lower case, and values with their references unresolved."""
+    return ((name.lower(), value) for name, value in written_attributes_in(rest))
+
+
+def written_attributes_in(rest: str) -> Iterator[tuple[str, str]]:
     for found in islice(_ATTRIBUTE.finditer(rest), _MAX_ATTRIBUTES):
-        yield found[1].lower(), found[3] or found[4] or ""
+        yield found[1], found[3] or found[4] or ""
 
 
-def scan(text: str, root_position: int, max_tags: int) -> Iterator[Tag]:
+def scan(text: str, root_position: int, max_tags: int, knows_instructions: bool = True) -> Iterator[Tag]:
     """Yields each start tag up to the root's end. A tag is final only once the scan is over."""
     opened: list[tuple[Tag, int]] = []
     open_counts: defaultdict[str, int] = defaultdict(int)
     latest, count = None, 0
-    for token in _tags(text, root_position, max_tags):
-        closing, name, rest = token["closing"], token["name"].lower(), token["rest"]
+    for token in _tags(text, root_position, max_tags, _INSTRUCTION_OR_TOKEN if knows_instructions else _TOKEN):
+        closing, name, rest = token["closing"], sys.intern(token["name"].lower()), token["rest"]
         if latest and not latest.closed:
             latest.end = token.start()
         latest = None
@@ -63,7 +71,7 @@ def scan(text: str, root_position: int, max_tags: int) -> Iterator[Tag]:
                 opened.append((latest, count))
                 open_counts[name] += 1
             yield latest
-        elif open_counts[name]:
+        elif open_counts.get(name):
             while True:
                 tag, number = opened.pop()
                 open_counts[tag.name] -= 1
@@ -74,8 +82,8 @@ def scan(text: str, root_position: int, max_tags: int) -> Iterator[Tag]:
             return
 
 
-def _tags(text: str, position: int, max_tags: int) -> Iterator[re.Match[str]]:
-    """Start and end tags outside comments and CDATA."""
+def _tags(text: str, position: int, max_tags: int, tokens: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """Start and end tags outside comments, CDATA and processing instructions."""
     root = _TOKEN.match(text, position)
     if not root or not root["name"]:
         return
@@ -84,7 +92,7 @@ def _tags(text: str, position: int, max_tags: int) -> Iterator[re.Match[str]]:
     section_ends = dict.fromkeys(_SECTION_ENDS, 0)
     enclosing = ""
     for _ in range(max_tags):
-        if not (token := _TOKEN.search(text, position)):
+        if not (token := tokens.search(text, position)):
             return
         position = token.end()
         if section := token["section"]:

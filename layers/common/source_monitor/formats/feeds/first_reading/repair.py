@@ -1,21 +1,13 @@
-"""Writes the text fields of an entry or a feed again, as small and well-formed XML for feedparser.
-
-Sound and broken documents take this same path, so they give the same values, and feedparser never drops into its
-loose mode. Other elements are left out: they cost time, and some would overwrite these.
-"""
+"""Writes an entry's text fields again as small, well-formed XML, as version 0.1.0 did for feedparser."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from source_monitor.formats.feeds.fields import Fields
+from source_monitor.formats.feeds.prose import CONTENTS, SUMMARIES, TITLES
 from source_monitor.formats.values import printable
 from source_monitor.formats.xml.elements import Element
-
-# Each field comes from the first of its elements that is not blank.
-TITLES = ("title", "dc:title", "itunes:title", "media:title")
-CONTENTS = ("content:encoded", "content", "xhtml:body", "body", "fullitem")
-SUMMARIES = ("description", "summary", "dc:description", "itunes:summary", "media:description", "itunes:subtitle")
 
 _LOOKS_LIKE_HTML = re.compile(r"</[a-zA-Z][a-zA-Z0-9]{0,10}>|<(?:br|p|img)\b[^<>]*>|&#?\w{1,10};")
 # This matches UTF-8 that was once read as Latin-1, which feedparser mends.

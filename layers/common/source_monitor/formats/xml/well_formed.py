@@ -1,0 +1,123 @@
+"""Reads well-formed XML with expat. A document that is broken, or would cost too much here, is left to the scanner."""
+
+import re
+from functools import cache
+from xml.parsers import expat
+
+from source_monitor.formats.long_text import PIECE_CHARACTERS
+from source_monitor.formats.xml.parsed_elements import Node
+from source_monitor.formats.xml.references import MAX_EXPANDED_CHARACTERS
+
+_CHUNK_CHARACTERS = 256 * 1024
+# Expat before 2.6 scans an unfinished tag or comment again with each chunk, which takes quadratic time.
+_LONGEST_TOKEN_BYTES = 1024 * 1024
+_MAX_DEPTH = 1000
+_ENTITY_REFERENCE = re.compile(r"&(?!#|(?:lt|gt|amp|quot|apos);)([^\s&;<>]++);")
+
+
+class _DeclinedError(Exception):
+    pass
+
+
+def parse_well_formed(text: str, max_parts: int) -> Node | None:
+    """Returns the root, or None. A start tag, an end tag and an attribute are one part each."""
+    try:
+        return _TreeBuilder(text, max_parts).build()
+    except (expat.ExpatError, _DeclinedError, RecursionError):
+        return None
+
+
+def first_element(text: str) -> tuple[str, int] | None:
+    """Returns the root's name and position, if the text is well-formed that far."""
+    data, found = text.encode(errors="replace"), []
+
+    def stop_at(name: str, _attributes: object) -> None:
+        found.append((name, len(data[: parser.CurrentByteIndex].decode())))
+        raise _DeclinedError
+
+    parser = expat.ParserCreate("utf-8")
+    parser.StartElementHandler = stop_at
+    try:
+        parser.Parse(data)
+    except (expat.ExpatError, _DeclinedError):
+        return found[0] if found else None
+    return None
+
+
+class _TreeBuilder:
+    def __init__(self, text: str, max_parts: int) -> None:
+        self._text, self._parts_left = text, max_parts
+        # Defaults that a DTD gives to attributes could otherwise make the tree far larger than the document.
+        self._attribute_characters_left = len(text) + MAX_EXPANDED_CHARACTERS
+        self._entities: dict[str, str | None] = {}
+        self._opened: list[list[Node | str]] = [[]]
+        # The text is decoded already, so its declaration is overruled. Namespaces are left to `namespaces.py`,
+        # since expat would refuse the many feeds that use a prefix without declaring it.
+        parser = self._parser = expat.ParserCreate("utf-8")
+        parser.buffer_text, parser.ordered_attributes = True, True
+        parser.buffer_size = PIECE_CHARACTERS
+        # With no handler for external entities, expat never opens a file or an address.
+        parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+        parser.EntityDeclHandler, parser.EndDoctypeDeclHandler = self._declare_entity, self._check_entities
+        parser.StartDoctypeDeclHandler = self._note_doctype
+        parser.StartElementHandler, parser.EndElementHandler = self._open, self._close
+        self._has_external_subset = False
+
+    def build(self) -> Node:
+        parser, fed = self._parser, 0
+        try:
+            for start in range(0, len(self._text), _CHUNK_CHARACTERS):
+                chunk = self._text[start : start + _CHUNK_CHARACTERS].encode(errors="surrogatepass")
+                parser.Parse(chunk)
+                fed += len(chunk)
+                if fed - parser.CurrentByteIndex > _LONGEST_TOKEN_BYTES:
+                    raise _DeclinedError
+            parser.Parse(b"", True)
+        finally:
+            # The parser's handlers refer back to this builder, and that cycle would keep the text and the tree alive.
+            del self._parser
+        return next(part for part in self._opened[0] if isinstance(part, Node))
+
+    def _open(self, name: str, attributes: list[str]) -> None:
+        self._parts_left -= 2
+        if attributes:
+            self._parts_left -= len(attributes) // 2
+            self._attribute_characters_left -= sum(map(len, attributes))
+        if self._parts_left < 0 or self._attribute_characters_left < 0 or len(self._opened) > _MAX_DEPTH:
+            raise _DeclinedError
+        content: list[Node | str] = []
+        self._opened[-1].append(Node(name, tuple(attributes), self._parser.CurrentByteIndex, content))
+        self._opened.append(content)
+        self._parser.CharacterDataHandler = content.append
+
+    def _close(self, _name: str) -> None:
+        self._opened.pop()
+        self._parser.CharacterDataHandler = self._opened[-1].append
+
+    def _note_doctype(self, _name: str, system_id: str | None, *_: object) -> None:
+        self._has_external_subset = system_id is not None
+
+    def _declare_entity(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
+        if is_parameter:
+            self._has_external_subset |= value is None
+        else:
+            self._entities.setdefault(name, value)
+
+    def _check_entities(self) -> None:
+        """Runs before any entity is expanded in the body, since expat tells of an attribute only once it is built."""
+
+        @cache
+        def size_of(name: str) -> int:
+            if (value := self._entities.get(name)) is not None:
+                return len(value) + sum(map(size_of, _ENTITY_REFERENCE.findall(value)))
+            # Expat would drop an entity that may be defined elsewhere. The scanner knows HTML's, and keeps any other.
+            if name in self._entities or self._has_external_subset:
+                raise _DeclinedError
+            return 0
+
+        expanded = 0
+        for reference in _ENTITY_REFERENCE.finditer(self._text):
+            if reference[1] in self._entities or self._has_external_subset:
+                expanded += size_of(reference[1])
+            if expanded > MAX_EXPANDED_CHARACTERS:
+                raise _DeclinedError
