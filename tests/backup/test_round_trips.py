@@ -1,5 +1,6 @@
 import json
 import stat
+from contextlib import ExitStack
 from unittest import mock
 
 import pytest
@@ -12,6 +13,7 @@ from source_monitor_cli.local.template import STACK_NAME
 from tests.backup.stacks import TABLES, deployed, large_entry, stack_resources, versioned
 from tests.cli.invoking import data, run
 from tests.support.crashes.soundness import assert_one_claim_a_url, sources_of
+from tests.support.hub import PUBLIC_URL, ScriptedHub
 from tests.support.site import Reply, Site, entry
 from tests.support.stack import running_stack
 
@@ -83,3 +85,21 @@ def test_a_laptops_data_goes_to_unpatched_moto_and_back_whole(tmp_path):
     for row in rows["JobsTable"] + rows_after["JobsTable"]:
         row.pop("n", None)
     assert rows_after == rows
+
+
+def test_a_hub_is_subscribed_to_again_from_the_new_address(tmp_path):
+    with ExitStack() as sites:
+        with deployed(public_url=PUBLIC_URL) as stack:
+            hub = ScriptedHub(stack, lambda **options: sites.enter_context(Site(**options)))
+            source = hub.subscribed_source()
+            run("backup", tmp_path / "archive", *AWS)
+        with deployed(public_url="https://new.example") as hub.stack:
+            run("restore", tmp_path / "archive", *AWS)
+            (old,) = hub.asked()
+            assert hub.stack.get(source)["push"]["state"] == "pending"
+            assert hub.push(old).status in (404, 410)
+            hub.stack.fetch(source)
+            hub.stack.run(60)
+            new = hub.asked()[-1]
+            assert new["hub.callback"].startswith("https://new.example/")
+            assert new["hub.secret"] != old["hub.secret"]

@@ -88,3 +88,13 @@ def test_a_presigned_link_serves_its_own_object_until_it_expires(mode):
     assert (reply.content.decode(), reply.headers["Content-Type"]) == ("sources/é one", "image/png")
     for refused in (link(-1), link(60).replace("%20one", "%20two"), link(60).partition("?")[0]):
         assert requests.get(refused).status_code == 403
+
+
+def test_a_redirect_to_the_bucket_works_under_any_name_for_the_server(mode, api):
+    s3 = boto3.client("s3", config=Config(signature_version="s3v4"))
+    place = {"Bucket": mode.aws.bucket.name, "Key": "large"}
+    s3.put_object(**place, Body=b"image")
+    api.answer = {"statusCode": 307, "headers": {"Location": s3.generate_presigned_url("get_object", place)}}
+    other_name = mode.url.replace("127.0.0.1", "localhost")
+    reply = requests.get(other_name)
+    assert (reply.content, reply.url.startswith(other_name)) == (b"image", True)

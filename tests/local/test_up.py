@@ -111,6 +111,19 @@ def test_ctrl_c_does_not_wait_for_a_slow_site(up):
     assert running_local_mode() is None
 
 
+def test_a_server_listens_on_its_host_and_prints_no_token_from_the_environment(up, monkeypatch):
+    for name in ("API_TOKEN", "READ_TOKEN", "TOKEN"):
+        monkeypatch.setenv(f"SOURCE_MONITOR_{name}", f"chosen-{name}")
+    started = up("--host", "127.0.0.2")
+    url, port = started.wait_for(r"(?s)API +(http://127\.0\.0\.2:(\d+))\n.*Data").groups()
+    assert running_local_mode() == (url, "chosen-API_TOKEN")
+    assert requests.get(f"{url}/v1/sources", headers={"Authorization": "Bearer chosen-READ_TOKEN"}).ok
+    with pytest.raises(requests.ConnectionError):
+        requests.get(f"http://127.0.0.1:{port}")
+    assert "SOURCE_MONITOR_TOKEN is not a setting" in started.output()
+    assert "chosen" not in started.output()
+
+
 def test_a_taken_port_gets_one_line(up):
     with LoopbackServer(0) as holder:
         assert "--port" in refusal(up("--port", holder.url.rpartition(":")[2]))
