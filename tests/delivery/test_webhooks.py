@@ -12,21 +12,11 @@ from source_monitor.domain.times import DAY, rfc3339
 from tests.support.fleet import seed_events
 from tests.support.site import Reply, entry, redirect, rss
 from tests.support.stack import running_stack
-
-ACCEPT = Reply(status=204)
-
-
-def subscribe(stack, reply=ACCEPT, **fields):
-    receiver = stack.site(reply)
-    return receiver, stack.ok("POST", "/v1/webhooks", {"url": receiver.feed_url, **fields})
+from tests.support.webhooks import ACCEPT, shown, subscribe
 
 
 def batches(receiver):
     return [[event["id"] for event in json.loads(request.body)["events"]] for request in receiver.requests]
-
-
-def shown(stack, webhook):
-    return stack.ok("GET", f"/v1/webhooks/{webhook['id']}")
 
 
 def replay(stack, webhook, since):
@@ -149,6 +139,32 @@ def test_a_replay_ends_a_back_off_and_never_skips_what_is_still_owed(stack):
     replay(stack, webhook, stack.clock())
     stack.drain()
     assert batches(receiver) == [owed] * 4
+
+
+def test_a_replay_does_not_hide_that_the_receiver_fails(stack):
+    _, webhook = subscribe(stack, Reply(status=500))
+    seed_events(stack, [1])
+    stack.run()
+    answer = replay(stack, webhook, stack.clock()).json
+    assert (answer["consecutive_failures"], answer["last_error"]) == (3, "The receiver answered with HTTP 500.")
+
+
+@pytest.mark.parametrize(("asked", "waited"), [("600", 600), ("9999999", DAY)])
+def test_retry_after_is_obeyed_for_up_to_a_day(stack, asked, waited):
+    receiver, _ = subscribe(stack, Reply(status=429, headers={"Retry-After": asked}))
+    seed_events(stack, [1])
+    stack.run()
+    stack.run(waited - 10)
+    assert len(receiver.requests) == 1
+    stack.run(11)
+    assert len(receiver.requests) == 2
+
+
+def test_an_events_webhook_stays_on_when_its_receiver_says_that_it_is_gone(stack):
+    receiver, webhook = subscribe(stack, Reply(status=410))
+    seed_events(stack, [1])
+    stack.run()
+    assert (len(receiver.requests), shown(stack, webhook)["active"]) == (3, True)
 
 
 def test_a_deleted_webhook_gets_nothing_more(stack):

@@ -1,0 +1,76 @@
+import html
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from source_monitor.delivery.rules.chat_markup import DISCORD, SLACK
+from source_monitor.delivery.rules.chat_messages import chat_text, notices_for_one_message
+from source_monitor.delivery.rules.notices import notice_of
+from source_monitor.delivery.rules.samples import sample_event
+from source_monitor.domain.events import EventType
+
+both_chats = pytest.mark.parametrize("markup", [SLACK, DISCORD], ids=["slack", "discord"])
+SIGNS = [*"[]()<>|!@`\\&*_#:\n ", "😀", "](https://forged.example)", "<https://forged.example|x>", "[x]: ", "&lt;", "x"]
+TRICKS = st.lists(st.sampled_from([*SIGNS, "<!channel>", "@everyone", "<@123>"]), max_size=8).map("".join)
+TEXTS = st.builds(lambda text, times: text * times, TRICKS, st.sampled_from([1, 1, 400]))
+
+
+def item_notice(title="Title", summary=None, url="https://example.com/1", source="Source"):
+    event = sample_event(EventType.ITEM_CREATED, 0)
+    item = event.data["item"] | {"title": title, "summary": summary, "url": url}
+    return notice_of(replace(event, data=event.data | {"item": item, "source_name": source}))
+
+
+def targets_in(markdown):
+    inline = [child for token in MarkdownIt().parse(markdown) for child in token.children or ()]
+    return [token.attrs.get("href", "an image") for token in inline if token.type in ("link_open", "image")]
+
+
+@both_chats
+@settings(max_examples=150, derandomize=True)
+@given(TEXTS, TEXTS, TEXTS, TEXTS, st.sampled_from([1, 2, 9]))
+def test_feed_text_neither_mentions_nor_links_nor_outgrows_a_message(markup, title, summary, source, path, count):
+    notices = [
+        item_notice(f"{title}{n or ''}", summary, f"https://example.com/{n}{path}", source) for n in range(count)
+    ]
+    text = chat_text(notices, markup)
+    assert 0 < len(text.encode("utf-16-le")) // 2 <= markup.max_length
+    assert notices_for_one_message(notices, markup) > 0
+    if markup is SLACK:
+        # Mattermost turns Slack's links into Markdown's.
+        text = re.sub(r"<(https://example\.com/[^\n<|>]+)\|([^|\n>]+)>", r"[\2](\1)", text)
+        assert "<" not in text
+    assert all(target.startswith("https://example.com/") for target in targets_in(text))
+    assert not re.search(r"@\w", html.unescape(re.sub(r"\]\(https://example\.com/\S+\)", "", text)))
+
+
+@both_chats
+@pytest.mark.parametrize("title", ["https://bank.example/login", "bank.example", "Sign in at www.bank.example"])
+def test_a_title_that_reads_as_an_address_shows_where_it_really_leads(markup, title):
+    assert "example.com: " in chat_text([item_notice(title)], markup)
+
+
+@pytest.mark.parametrize("url", [None, "javascript:alert(1)", "https://example.com/" + "a" * 1000])
+def test_an_item_without_a_usable_link_or_a_title_still_reads_well(url):
+    assert chat_text([item_notice(None, "Only a summary.", url)], SLACK) == "Only a summary. — Source"
+
+
+@both_chats
+def test_a_flood_is_one_digest_that_puts_trouble_first_and_counts_the_rest(markup):
+    notices = [*(item_notice(f"Item {n}") for n in range(900)), notice_of(sample_event(EventType.SOURCE_DOWN, 0))]
+    assert notices_for_one_message(notices, markup) == len(notices)
+    first, *named, last = chat_text(notices, markup).split("\n")
+    assert ("is down" in first, last) == (True, f"… and also {900 - len(named)} new items.")
+
+
+def test_a_source_that_is_down_comes_with_the_cause_since_when_and_the_advice():
+    event = sample_event(EventType.SOURCE_DOWN, 0)
+    assert chat_text([notice_of(event)], SLACK).split("\n") == [
+        "🔴 Source Monitor test is down — This is only a test.",
+        "> Failing since 1970-01-01 00:00 UTC.",
+        f"> {event.data['error']['advice']}",
+    ]

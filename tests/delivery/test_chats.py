@@ -1,0 +1,118 @@
+"""Slack and Discord, against stand-ins that enforce their limits."""
+
+import json
+import re
+
+import pytest
+
+from source_monitor.domain.events import EventType
+from tests.support import services
+from tests.support.site import Reply, entry, rss
+from tests.support.webhooks import edit, publish, seed_samples, shown, subscribe
+
+both_chats = pytest.mark.parametrize("format", ["slack", "discord"])
+
+
+def chat_of(stack, format, **fields):
+    chat = getattr(services, format)(stack.clock)
+    return chat, *subscribe(stack, chat, format=format, **fields)
+
+
+def test_a_new_item_is_its_linked_title_its_source_and_a_line_of_summary(stack):
+    (slack, *_), (discord, *_) = chat_of(stack, "slack"), chat_of(stack, "discord")
+    stack.add(stack.site(rss(entry("old"))).feed_url)
+    publish(stack, entry(1, title="Tides & gales", text="<p>High\nwater.</p>"), name="Harbour")
+    stack.run()
+    assert slack.texts == ["<https://example.com/1|Tides &amp; gales> — Harbour\n> High water."]
+    assert discord.texts == ["[Tides & gales](https://example.com/1) — Harbour\n> High water."]
+
+
+@both_chats
+def test_a_burst_becomes_a_few_digests_that_name_every_item_and_keep_to_the_rate(stack, format):
+    chat, *_ = chat_of(stack, format)
+    publish(stack, *map(entry, range(90)))
+    stack.run()
+    assert (1 < len(chat.texts) <= 5, chat.refused) == (True, [])
+    assert sorted(map(int, re.findall(r"Entry (\d+)", "".join(chat.texts)))) == list(range(90))
+
+
+@both_chats
+def test_every_type_of_event_has_a_message(stack, format):
+    chat, *_ = chat_of(stack, format, types=["*"])
+    for kind in EventType:
+        seed_samples(stack, [kind])
+        stack.run()
+    assert (len(set(chat.texts)), chat.refused) == (len(EventType), [])
+
+
+def test_no_secret_of_a_source_reaches_a_chat(stack):
+    chat, *_ = chat_of(stack, "slack", types=["*"])
+    secrets = ["query-secret", "header-secret", "url-password"]
+    site = stack.site(rss())
+    url = site.feed_url.replace("//", "//me:url-password@") + "?token=query-secret"
+    source = stack.add(url, custom_headers={"Authorization": "Bearer header-secret"})
+    echo = " ".join(secrets)
+    links = ["https://example.com/a?id=1&token=query-secret", "https://example.com/header-secret/b"]
+    site.serve(rss(*(entry(link, title=echo, text=f"See {echo}", link=link) for link in links), title=echo))
+    stack.fetch(source)
+    stack.run()
+    site.serve(Reply(echo.encode(), 500))
+    stack.fetch(source, 5)
+    stack.run()
+    sent = "".join(chat.texts)
+    assert ("<https://example.com/a?id=1|" in sent, "is paused" in sent) == (True, True)
+    assert [secret for secret in secrets if secret in sent] == []
+
+
+@both_chats
+def test_a_malformed_message_is_skipped_once_a_plain_notice_is_accepted(stack, format):
+    chat, receiver, webhook = chat_of(stack, format)
+    receiver.serve(lambda request: Reply(b"invalid_payload", 400) if b"Entry 1" in request.body else chat(request))
+    publish(stack, entry(1))
+    stack.run()
+    state = shown(stack, webhook)
+    assert (state["consecutive_failures"], state["lag_seconds"], "left out" in state["last_error"]) == (0, 0, True)
+    publish(stack, entry(2))
+    stack.run()
+    notice, later = chat.texts
+    assert (notice.endswith("It told of 1 new item."), "Entry 2" in later) == (True, True)
+
+
+def test_nothing_is_skipped_while_the_notice_is_refused_too(stack):
+    chat, receiver, webhook = chat_of(stack, "slack")
+    receiver.serve(Reply(b"invalid_token", 400))
+    publish(stack, entry(1))
+    stack.run()
+    assert shown(stack, webhook)["last_error"] == "The receiver answered with HTTP 400 (invalid_token)."
+    receiver.serve(chat)
+    stack.run(61)
+    assert ["Entry 1" in text for text in chat.texts] == [True]
+
+
+@pytest.mark.parametrize(
+    ("format", "status", "is_gone"), [("slack", 410, True), ("discord", 404, True), ("slack", 404, False)]
+)
+def test_a_webhook_that_is_gone_is_turned_off_and_loses_nothing(stack, format, status, is_gone):
+    chat, receiver, webhook = chat_of(stack, format)
+    receiver.serve(Reply(status=status))
+    publish(stack, entry(1))
+    stack.run()
+    edit(stack, webhook, name="renamed")
+    stack.run(61)
+    state = shown(stack, webhook)
+    assert (state["gone"], state["active"], len(receiver.requests) == 1) == (is_gone, not is_gone, is_gone)
+    assert [problem["code"] for problem in stack.ok("GET", "/v1/status")["problems"]] == ["delivery_failing"]
+    assert edit(stack, webhook, url=stack.site(chat).feed_url)["active"]
+    stack.drain()
+    assert ["Entry 1" in text for text in chat.texts] == [True]
+
+
+def test_discord_keeps_its_thread_and_is_left_alone_until_its_bucket_refills(stack):
+    site = stack.site(Reply(headers={"X-RateLimit-Remaining": "0", "X-RateLimit-Reset-After": "40.5"}))
+    stack.ok("POST", "/v1/webhooks", {"url": site.feed_url + "?wait=false&thread_id=7", "format": "discord"})
+    for _ in range(2):
+        seed_samples(stack, [EventType.SOURCE_DOWN])
+        stack.run()
+    assert [request.target for request in site.requests] == ["/feed?thread_id=7&wait=true"]
+    stack.run(40)
+    assert ["is down" in json.loads(request.body)["content"] for request in site.requests] == [True, True]

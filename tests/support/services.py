@@ -1,0 +1,95 @@
+"""Stand-ins for Slack, Discord and PagerDuty that refuse what each service's documentation rules out.
+
+Each is a route for a `Site`. `accepted` holds what it took, and `refused` the statuses with which it refused.
+"""
+
+import json
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from tests.support.site import Reply
+
+
+def _json(status, body, headers=None):
+    return Reply(json.dumps(body).encode(), status, {"Content-Type": "application/json"} | (headers or {}))
+
+
+class Service:
+    """`limit` is a number of requests, and the seconds within which no more are taken."""
+
+    def __init__(self, clock, limit, judge):
+        self.accepted, self.refused = [], []
+        self._clock, self._limit, self._judge, self._times = clock, limit, judge, []
+
+    def __call__(self, request):
+        now, (most, seconds) = self._clock(), self._limit
+        self._times = [at for at in self._times if at > now - seconds] + [now]
+        if len(self._times) > most:
+            reply = Reply(status=429, headers={"Retry-After": str(seconds)})
+        elif request.headers["Content-Type"] != "application/json":
+            reply = Reply(status=400)
+        else:
+            reply = self._judge(request, json.loads(request.body))
+        if reply.status < 300:
+            self.accepted.append(json.loads(request.body))
+        else:
+            self.refused.append(reply.status)
+        return reply
+
+    @property
+    def texts(self):
+        return [message.get("text") or message["content"] for message in self.accepted]
+
+
+def slack(clock):
+    """Slack itself would cut a long text and obey a mention. This refuses both, so that a test notices."""
+
+    def judge(_request, message):
+        text = message.get("text")
+        if not text:
+            return Reply(b"no_text", 400)
+        outside_links = re.sub(r"<https?://[^\s<>|]+\|[^\n<>|]+>", "", text)
+        if set(message) != {"text"} or len(text) > 4000 or "<" in outside_links or re.search("&(?!amp;|lt;|gt;)", text):
+            return Reply(b"invalid_payload", 400)
+        return Reply(b"ok")
+
+    return Service(clock, (1, 1), judge)
+
+
+def discord(clock):
+    """It also refuses a message that might mention someone, and one whose failure would be silent."""
+
+    def judge(request, message):
+        waits = parse_qs(urlsplit(request.target).query).get("wait") == ["true"]
+        fits = 0 < len(message.get("content", "").encode("utf-16-le")) <= 2 * 2000
+        is_polite = message.get("allowed_mentions") == {"parse": []}
+        if waits and fits and is_polite and request.headers["User-Agent"].startswith("DiscordBot ("):
+            return _json(200, {"id": "1"})
+        return _json(400, {"message": "Invalid Form Body", "code": 50035})
+
+    return Service(clock, (5, 2), judge)
+
+
+def pagerduty(clock, routing_key):
+    """`alerts` holds the payloads of the open ones, by their keys."""
+    alerts = {}
+
+    def judge(_request, call):
+        action, key, payload = call.get("event_action"), call.get("dedup_key", ""), call.get("payload", {})
+        is_described = (
+            0 < len(payload.get("summary", "")) <= 1024
+            and payload.get("source")
+            and payload.get("severity") in ("critical", "error", "warning", "info")
+        )
+        is_valid = 0 < len(key) <= 255 and (action == "resolve" or (action == "trigger" and is_described))
+        if call.get("routing_key") != routing_key or not is_valid:
+            return _json(400, {"status": "invalid event", "message": "Event object is invalid"})
+        if action == "trigger":
+            alerts.setdefault(key, payload)
+        else:
+            alerts.pop(key, None)
+        return _json(202, {"status": "success", "dedup_key": key})
+
+    service = Service(clock, (120, 60), judge)
+    service.alerts = alerts
+    return service
