@@ -275,6 +275,13 @@ Parameters:
     MinValue: 1
     MaxValue: 525600
     Description: The shortest time between two digests.
+  EventBusAllTypes:
+    Type: String
+    Default: 'false'
+    AllowedValues:
+    - 'true'
+    - 'false'
+    Description: Whether the EventBridge bus also gets the types that must be asked for.
   # End generated parameters.
 
 Conditions:
@@ -346,6 +353,7 @@ Globals:
             - !Ref ImportFetchesPerMinute
             - !Ref EventRetentionDays
             - !Ref AlertIntervalMinutes
+            - !Ref EventBusAllTypes
         # End generated variables.
 
 Resources:
@@ -996,6 +1004,7 @@ Resources:
                 Resource: !GetAtt JobsTable.Arn
               - Effect: Allow
                 Action:
+                  - dynamodb:GetItem
                   - dynamodb:BatchGetItem
                   - dynamodb:Query
                   - dynamodb:PutItem

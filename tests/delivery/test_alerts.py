@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from source_monitor.domain.times import DAY, MINUTE
+from source_monitor.delivery.rules.samples import sample_event
+from source_monitor.domain.events import EventFilter, EventType
+from source_monitor.domain.subscriptions import Channel, Delivery, Receiver, Subscription
+from source_monitor.domain.times import DAY, MINUTE, sortable
 from source_monitor.sources.rules.announcements import decision_after_pause
 from source_monitor_cli.local.aws.routing import AwsError
 from tests.support.fleet import OUTAGE, source_numbered
@@ -102,3 +107,18 @@ def test_a_digest_that_sns_refused_is_sent_later(stack, digests):
     assert not digests
     let_pass(stack, 16)
     assert len(digests) == 1
+
+
+def test_an_outages_start_and_end_are_told_once_each_also_by_alerts_that_an_earlier_release_set_up(stack, digests):
+    now = stack.context.now()
+    as_released = Receiver(Channel.ALERTS, now, EventFilter((EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED)))
+    stack.context.subscriptions.ensure(Subscription("alerts", as_released, Delivery(sortable(now))))
+    started = sample_event(EventType.OUTAGE_STARTED, now)
+    repeated = replace(started, data=started.data | {"tags": ["sea"], "earlier_tags": []})
+    for event in (started, repeated, sample_event(EventType.OUTAGE_ENDED, now)):
+        stack.context.events.append([event])
+        let_pass(stack, 18, step=6)
+    assert [digest["Subject"] for digest in digests] == [
+        f"Source Monitor: 1 outage {verb}" for verb in ("started", "ended")
+    ]
+    assert "Outage of example.com\n  This is only a test.\n  10 sources failed, since" in digests[0]["Message"]

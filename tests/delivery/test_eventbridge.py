@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from source_monitor.domain.events import EventType
 from source_monitor.domain.times import HOUR
 from source_monitor_cli.local.aws.routing import AwsError
 from tests.support.fleet import seed_events
@@ -72,3 +73,13 @@ def test_an_outage_of_the_bus_is_logged_and_loses_nothing(stack, bus, caplog):
     bus.refuses = lambda _: False
     stack.run(HOUR)
     assert bus.ids == written
+
+
+def test_the_bus_gets_the_types_that_must_be_asked_for_from_when_it_asks(stack, bus):
+    seed_events(stack, [1], EventType.SOURCE_DOWN)
+    usual = seed_events(stack, [2])
+    stack.run()
+    stack.context.settings = stack.context.settings.model_copy(update={"event_bus_all_types": True})
+    asked_for = seed_events(stack, [3], EventType.SOURCE_DOWN)
+    stack.run()
+    assert bus.ids == usual + asked_for

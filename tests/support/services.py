@@ -71,7 +71,7 @@ def discord(clock):
 
 
 def pagerduty(clock, routing_key):
-    """`alerts` holds the payloads of the open ones, by their keys."""
+    """`alerts` holds the payloads of the open ones, by their keys. The limit of 120 a minute is scaled to a second."""
     alerts = {}
 
     def judge(_request, call):
@@ -90,6 +90,6 @@ def pagerduty(clock, routing_key):
             alerts.pop(key, None)
         return _json(202, {"status": "success", "dedup_key": key})
 
-    service = Service(clock, (120, 60), judge)
+    service = Service(clock, (2, 1), judge)
     service.alerts = alerts
     return service

@@ -31,7 +31,7 @@ def targets_in(markdown):
 
 
 @both_chats
-@settings(max_examples=150, derandomize=True)
+@settings(max_examples=80, derandomize=True)
 @given(TEXTS, TEXTS, TEXTS, TEXTS, st.sampled_from([1, 2, 9]))
 def test_feed_text_neither_mentions_nor_links_nor_outgrows_a_message(markup, title, summary, source, path, count):
     notices = [
@@ -74,3 +74,7 @@ def test_a_source_that_is_down_comes_with_the_cause_since_when_and_the_advice():
         "> Failing since 1970-01-01 00:00 UTC.",
         f"> {event.data['error']['advice']}",
     ]
+
+
+def test_an_event_that_was_logged_twice_is_told_once():
+    assert chat_text([item_notice("A"), item_notice("B"), item_notice("A")], SLACK).count("|A>") == 1

@@ -47,6 +47,37 @@ def webhook(world):
     return _notifying(world, check)
 
 
+def chat_with_each_story_once(world):
+    receiver = world.site(routes={"/hook": Reply()})
+    fields = {"format": "slack", "backfill": True, "query": "entry", "once_per_story": True}
+    world.stack.ok("POST", "/v1/webhooks", {"url": receiver.url("/hook"), **fields})
+    world.stack.add(world.site(rss(entry(1))).feed_url)
+    world.stack.add(world.site(rss(entry(2, link="https://example.com/1"))).feed_url)
+
+    def check(events):
+        # A message whose acceptance went unheard is sent once more.
+        (text,) = {json.loads(request.body)["text"] for request in receiver.requests}
+        assert ("Entry 1" in text, "Entry 2" in text) == (True, False)
+
+    return _notifying(world, check)
+
+
+def edit_of_a_failing_webhook(world):
+    receiver = world.site(routes={"/hook": Reply(status=500), "/mended": Reply()})
+    webhook = world.stack.ok("POST", "/v1/webhooks", {"url": receiver.url("/hook")})
+    world.stack.add(world.site(rss(entry(1))).feed_url)
+    world.work("notify")
+
+    def act():
+        changes = {"url": receiver.url("/mended"), "name": "mended"}
+        assert world.request("PATCH", f"/v1/webhooks/{webhook['id']}", changes).status == 200
+
+    def check(events):
+        assert [json.loads(request.body)["events"] for request in receiver.hits("/mended")] == [events]
+
+    return Case(act, check)
+
+
 def event_bridge(world):
     """Needs a bus."""
     on_the_bus = _accepted_by(world, "PutEvents", lambda params: [json.loads(e["Detail"]) for e in params["Entries"]])

@@ -35,6 +35,8 @@ ON_A_DEFAULT_STACK = (
     jobs.scrape,
     deliveries.outbox,
     deliveries.webhook,
+    deliveries.chat_with_each_story_once,
+    deliveries.edit_of_a_failing_webhook,
 )
 WITH_OPTIONS = {
     requests.tick_with_moves: {"domain_fetches_per_minute": 1},

@@ -44,9 +44,7 @@ def _notices(context: Context, events: Sequence[Event]) -> list[Notice]:
         # The event's own URL counts too, since the source may have been edited or deleted since.
         secrets = SourceSecrets.of(event.data.get("feed_url", ""), {})
         if source := sources.get(event.source_id or ""):
-            secrets = SourceSecrets(
-                *map(frozenset.union, secrets, SourceSecrets.of(source.config.feed_url, source.config.custom_headers))
-            )
+            secrets = secrets.joined(SourceSecrets.of(source.config.feed_url, source.config.custom_headers))
         notices.append(notice_of(event, secrets))
     return notices
 

@@ -15,8 +15,7 @@ from source_monitor.search.rules.matching import matches
 from source_monitor.search.rules.query import parse_query
 from source_monitor.search.rules.story_keys import STORY_SECONDS, listed_at
 
-# Matching very large items is slow, and must leave the invocation time to send what has passed.
-_SECONDS_TO_LEAVE = 90
+_SECONDS_FOR_WRITES = 10
 
 
 def filter_events(
@@ -36,7 +35,8 @@ def filter_events(
                 item and matches(query, item_text(context, context.items.whole(item)))
             ):
                 matching.append(each)
-            if not time_left.allows(_SECONDS_TO_LEAVE):
+            # Matching very large items is slow, and must leave time to send what has passed, or a notice in its place.
+            if not time_left.allows(2 * context.settings.webhook_timeout_seconds + _SECONDS_FOR_WRITES):
                 cursor = each.position
                 break
         wanted = matching

@@ -1,13 +1,15 @@
 """Serves all subscriptions side by side, so that a dead or slow receiver delays no other."""
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import partial
 
 from source_monitor.core.context import Context
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.delivery.deliver_events import deliver_events
 from source_monitor.delivery.manage_webhooks import MAX_WEBHOOKS, first_unread, lag_seconds
 from source_monitor.delivery.send_alert import send_alert
-from source_monitor.domain.events import EventFilter
+from source_monitor.domain.events import EventFilter, EventType
 from source_monitor.domain.subscriptions import Channel, Delivery, Receiver, Subscription
 from source_monitor.domain.times import DAY, HOUR, instant_of, sortable
 
@@ -15,6 +17,9 @@ _ROUND_SECONDS = 1.0
 _SECONDS_FOR_A_ROUND = 75
 # A new stack may log events before its bus and alerts subscriptions exist, so they start this far back.
 _BUILT_IN_LOOK_BACK_SECONDS = HOUR
+_ALERT_EVENTS = EventFilter(
+    (EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED, EventType.OUTAGE_STARTED, EventType.OUTAGE_ENDED)
+)
 
 
 def serve_subscriptions(context: Context, time_left: TimeLeft) -> float | None:
@@ -49,24 +54,28 @@ def _serve(context: Context, subscription: Subscription, time_left: TimeLeft) ->
         try:
             if claimed.receiver.channel is Channel.ALERTS:
                 send_alert(context, claimed, lease)
-            else:
+            elif claimed.is_active:
                 deliver_events(context, claimed, lease, time_left)
         finally:
             context.subscriptions.release(claimed.id, lease)
 
 
 def _sync_built_in_subscriptions(context: Context, stored: list[Subscription]) -> list[Subscription]:
-    """Creates or deletes the bus and alerts subscriptions to match the stack's parameters, and returns all."""
+    """Creates, changes or deletes the bus and alerts subscriptions to match the stack's parameters, and returns all."""
     now, resources = context.now(), context.resources
     by_id = {each.id: each for each in stored}
     for channel, target, wanted in (
-        (Channel.EVENTBRIDGE, resources.event_bus_name, EventFilter()),
-        (Channel.ALERTS, resources.alert_topic_arn, EventFilter()),
+        (Channel.EVENTBRIDGE, resources.event_bus_name, EventFilter(all_types=context.settings.event_bus_all_types)),
+        (Channel.ALERTS, resources.alert_topic_arn, _ALERT_EVENTS),
     ):
         if target and channel not in by_id:
             delivery = Delivery(sortable(now - _BUILT_IN_LOOK_BACK_SECONDS))
             by_id[channel] = Subscription(channel.value, Receiver(channel, now, wanted), delivery)
             context.subscriptions.ensure(by_id[channel])
+        elif target and (receiver := by_id[channel].receiver).filter != wanted:
+            # Only the filter changes, so the cursor stays and nothing is sent twice.
+            change = partial(replace, receiver=replace(receiver, filter=wanted))
+            by_id[channel] = context.subscriptions.edit(channel.value, change) or by_id[channel]
         elif not target and channel in by_id:
             del by_id[channel]
             context.subscriptions.delete(channel.value)

@@ -145,6 +145,7 @@ class Settings(BaseModel):
         15, "The deadline of one request to a webhook.", gt=0, le=30, parameter=False
     )
     alert_interval_minutes: Minutes = _jobs(15, "The shortest time between two digests.")
+    event_bus_all_types: bool = _jobs(False, "Whether the EventBridge bus also gets the types that must be asked for.")
 
     @field_validator("domain_overrides")
     @classmethod

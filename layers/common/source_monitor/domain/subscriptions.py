@@ -27,7 +27,6 @@ class WebhookFormat(StrEnum):
 _OUTAGES = (EventType.OUTAGE_STARTED, EventType.OUTAGE_ENDED)
 _CHAT_TYPES = (EventType.ITEM_CREATED, EventType.SOURCE_DOWN, EventType.SOURCE_UP, *_OUTAGES)
 _PAGER_TYPES = (EventType.SOURCE_DOWN, EventType.SOURCE_UP, EventType.SOURCE_DELETED, *_OUTAGES)
-_ALERT_TYPES = (EventType.SOURCE_AUTO_PAUSED, EventType.SOURCE_RECOVERED, *_OUTAGES)
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,7 @@ class Receiver:
 
     @property
     def wanted(self) -> EventFilter:
-        """The stored filter, with the types that this kind of receiver gets when it names none."""
-        # The alerts' row may come from a release that told of fewer types.
-        if self.channel is Channel.ALERTS:
-            return EventFilter(_ALERT_TYPES)
+        """The stored filter, with the types that its format gets when it names none."""
         if self.filter.types or self.format is WebhookFormat.EVENTS:
             return self.filter
         return replace(self.filter, types=_CHAT_TYPES if self.format.is_chat else _PAGER_TYPES)

@@ -40,7 +40,7 @@ def notices_for_one_message(notices: Sequence[Notice], markup: ChatMarkup) -> in
 
 def chat_text(notices: Sequence[Notice], markup: ChatMarkup) -> str:
     # After a crash the log can hold an event twice.
-    notices = [notice for notice, before in zip(notices, [None, *notices], strict=False) if notice != before]
+    notices = list(dict.fromkeys(notices))
     if len(notices) <= _MOST_IN_FULL:
         text = "\n\n".join(_in_full(notice, markup) for notice in notices)
         if _length(text) <= markup.max_length:

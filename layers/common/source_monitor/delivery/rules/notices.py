@@ -32,6 +32,7 @@ _WARNINGS = {
 class Notice:
     """A digest shows the title and the aside, on one line. A message of its own adds the details."""
 
+    event_id: str
     type: EventType
     title: str
     aside: str = ""
@@ -52,7 +53,9 @@ def notice_of(event: Event, secrets: SourceSecrets = _NO_SECRETS) -> Notice:
         title = line(item["title"]) or summary or "Untitled"
         url = next(filter(None, (_shareable(link, secrets) for link in links)), None)
         details = (summary,) if summary not in ("", title) else ()
-        return Notice(event.type, _ITEM_LABELS.get(event.type, "") + title, line(data["source_name"]), details, url)
+        return Notice(
+            event.id, event.type, _ITEM_LABELS.get(event.type, "") + title, line(data["source_name"]), details, url
+        )
     if event.source_id is None:
         title, aside, *rest = _outage_words(event.type, data["outage"])
     else:
@@ -61,7 +64,7 @@ def notice_of(event: Event, secrets: SourceSecrets = _NO_SECRETS) -> Notice:
         title = f"{name} {what}"
         # A failure's message may quote the server's answer, where even a short secret is masked.
         aside = secrets.mask_response(aside) if data.get("error") else aside
-    return Notice(event.type, title, line(aside), tuple(filter(None, map(line, rest))))
+    return Notice(event.id, event.type, title, line(aside), tuple(filter(None, map(line, rest))))
 
 
 def counted(number: int, noun: str) -> str:

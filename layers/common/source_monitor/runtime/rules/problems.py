@@ -37,7 +37,11 @@ def dead_letter_problems(dead: Mapping[Role, int]) -> Iterator[Problem]:
 def delivery_problems(subscriptions: Iterable[Subscription]) -> Iterator[Problem]:
     for subscription in subscriptions:
         delivery = subscription.delivery
-        if delivery.failures >= _FAILED_DELIVERIES:
+        if delivery.gone:
+            yield Problem(
+                ProblemCode.DELIVERY_FAILING, f"{_receiver_name(subscription)} was turned off. {delivery.last_error}"
+            )
+        elif delivery.failures >= _FAILED_DELIVERIES and subscription.is_active:
             failed = f"{_receiver_name(subscription)} has failed {delivery.failures:,} times in a row."
             yield Problem(ProblemCode.DELIVERY_FAILING, f"{failed} {without_queries(delivery.last_error or '')}")
 
@@ -49,7 +53,7 @@ def storage_problems(refusal: str | None) -> Iterator[Problem]:
 
 def _receiver_name(subscription: Subscription) -> str:
     others = {Channel.EVENTBRIDGE: "The EventBridge bus", Channel.ALERTS: "The alert e-mail"}
-    return others.get(subscription.receiver.channel, f"The webhook {subscription.id}")
+    return others.get(subscription.receiver.channel, f"The webhook {subscription.receiver.name or subscription.id}")
 
 
 def _minutes(seconds: float) -> str:
