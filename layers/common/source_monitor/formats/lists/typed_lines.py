@@ -18,7 +18,7 @@ _LIKE_ADDRESS = re.compile(
 _COMMENT = re.compile(r"""["\t]*+(?:#|//|;\s|```)""")
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//)(?:\s.*|$)|\s#\S.*")
 _BULLET = re.compile(r"^(?:[-*•]|[0-9]{1,6}[.)])\s+")
-_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\((\S+)\)")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\(((?:[^\s()]++|\([^\s()]*+\))++)\)")
 _NEWSBOAT_LINE = re.compile(r'(\S*[^\s,;])((?: ++"[^"]*+")++)')
 # Commas and semicolons are legal in an address, so they part cells only where the line is plainly a row.
 _CELL_BREAK = re.compile(
