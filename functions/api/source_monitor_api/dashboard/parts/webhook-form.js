@@ -1,6 +1,7 @@
 // The form that adds a webhook or edits one. An edit sends only the fields that changed.
 
 import { send } from "../core/api.js";
+import { headersIn } from "../core/credentials.js";
 import { h } from "../core/dom.js";
 import { EVENTS } from "../core/words.js";
 import { Submission, choice, field } from "./controls.js";
@@ -29,17 +30,6 @@ const NEW_WEBHOOK = {
   ...{ url: "", name: null, format: "events", types: [], tags: [], query: null, headers: {}, routing_key: null },
   ...{ backfill: null, once_per_story: false, content: false },
 };
-
-function headersIn(text) {
-  const lines = text.split("\n").filter((line) => line.trim());
-  return Object.fromEntries(
-    lines.map((line, index) => {
-      const [name, value] = line.split(/:(.*)/);
-      if (value === undefined) throw new Error(`Header ${index + 1} needs a colon between its name and its value`);
-      return [name.trim(), value.trim()];
-    }),
-  );
-}
 
 export const titleOf = ({ name, url }) => name ?? url;
 
