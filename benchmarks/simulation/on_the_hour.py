@@ -19,8 +19,8 @@ from source_monitor.sources.rules.jitter import jitter_either_way
 _HISTORIES = 2000
 _HISTORY_DAYS = 3
 _FEED_DAYS = 25
-# The hours of its day at which each kind of feed publishes: a bulletin, an office, twice a day, and daily.
-_KINDS = (range(24), range(9, 18), (8, 17), (9,))
+# The share of its hours in which a feed has an entry is between this and all of them.
+_LEAST_REGULAR = 0.3
 
 
 class _Poll(NamedTuple):
@@ -41,7 +41,7 @@ class OnTheHourFleet(Fleet):
     """Each source starts at the end of a history, with a draw of its own for the jitter of its current wait."""
 
     def __init__(self, size: int, settings: Settings, random: Random) -> None:
-        histories = [_history(_KINDS[number % len(_KINDS)], settings, random) for number in range(_HISTORIES)]
+        histories = [_history(settings, random) for _ in range(_HISTORIES)]
         self._states: dict[str, tuple[list[Instant], Source, int]] = {}
         sources = []
         for number in range(size):
@@ -61,9 +61,16 @@ class OnTheHourFleet(Fleet):
         return source
 
 
-def _history(hours: range | tuple[int, ...], settings: Settings, random: Random) -> _History:
-    midnight = START // DAY * DAY + random.randrange(24) * HOUR
-    times = [midnight + day * DAY + hour * HOUR for day in range(-_FEED_DAYS, 3) for hour in hours]
+def _times_on_the_hour(random: Random) -> list[Instant]:
+    """A feed that is active for 1 to 24 hours of each day, in a time zone of its own."""
+    first, hours = START // DAY * DAY + random.randrange(24) * HOUR, range(random.randint(1, 24))
+    regularity = random.uniform(_LEAST_REGULAR, 1)
+    slots = (first + day * DAY + hour * HOUR for day in range(-_FEED_DAYS, 3) for hour in hours)
+    return [slot for slot in slots if random.random() < regularity]
+
+
+def _history(settings: Settings, random: Random) -> _History:
+    times = _times_on_the_hour(random)
     ours, polls, seen = Ours(settings.model_copy(update={"jitter_percent": 0})), list[_Poll](), None
     source, now = ours.new_source(START), START - (_HISTORY_DAYS + random.random()) * DAY
     # It goes on past the start, so that even the shortest jitter leaves some wait that ends after it.

@@ -15,6 +15,8 @@ QUICK_PART_OF_GAP = 0.35
 # The percentage of quick entries in a feed that publishes at random.
 QUICK_PERCENT_AT_RANDOM = round(100 * (1 - math.exp(-QUICK_PART_OF_GAP)))
 _LEAST_QUICK_FACTOR = 0.1
+# Polls would count from the end of a shorter lull, and feeds that publish on the hour would all be polled in step.
+_SHORTEST_LULL_SECONDS = 3 * HOUR
 
 _NEIGHBOUR_WEIGHT = 0.15
 # How many entries it takes to outweigh each assumption: that all hours of the day are alike, that all days are
@@ -44,8 +46,10 @@ def expected_rates(rhythm: Rhythm, start: Instant, as_of: Instant) -> Iterator[t
     rate, shares = entries_per_day(rhythm, as_of), hourly_shares(rhythm, as_of)
     # Just after an entry, a feed that publishes in bursts is likelier than usual to have another, and a regular one
     # is less likely.
-    quick_until = rhythm.newest_entry_at + QUICK_PART_OF_GAP * DAY / rate
-    quick_factor = max(rhythm.quick_percent / QUICK_PERCENT_AT_RANDOM, _LEAST_QUICK_FACTOR)
+    quick_seconds = QUICK_PART_OF_GAP * DAY / rate
+    least_factor = _LEAST_QUICK_FACTOR if quick_seconds > _SHORTEST_LULL_SECONDS else 1
+    quick_until = rhythm.newest_entry_at + quick_seconds
+    quick_factor = max(rhythm.quick_percent / QUICK_PERCENT_AT_RANDOM, least_factor)
     while True:
         end, expected = (start // HOUR + 1) * HOUR, rate * HOURS_A_WEEK * shares[hour_of_week(start)]
         if start < quick_until:
