@@ -8,7 +8,7 @@ from multiprocessing import get_context
 from typing import Any
 
 from benchmarks.freshness import measure as freshness
-from benchmarks.measured import large_feeds, local_sweep, speed, tick, usage
+from benchmarks.measured import large_feeds, local_size, local_sweep, speed, tick, usage
 from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
@@ -16,6 +16,7 @@ _Parts = dict[str, Callable[[], dict[str, Any]]]
 _ALONE: _Parts = {"speed": speed.measure}
 _BESIDE_THE_SIMULATION: _Parts = {
     "local_sweep": local_sweep.measure,
+    "local_size": local_size.measure,
     "usage": usage.measure,
     "growth": large_feeds.growth,
     "memory": large_feeds.memory,

@@ -19,6 +19,8 @@ TARGETS = {
     "dollars_per_million_304s": Target(5, "modelled", "DynamoDB, Lambda, SQS and logs"),
     "worker_peak_mb": Target(400, "measured", "25 feeds in a message, five of 10 MB"),
     "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over CPU for 300"),
+    "local_memory_over_empty": Target(2, "measured", "Local mode with 100,000 items, over with none"),
+    "local_start_over_empty": Target(2, "measured", "The same, for the time to start"),
     "lateness_p99_seconds": Target(60, "simulated", "A million sources, the worse of hourly and adaptive"),
     "peak_to_mean": Target(1.3, "simulated", "Their busiest 10 s over the mean"),
     "wasted_claims_share": Target(0.05, "simulated", "Failed claims after a six-hour outage"),
@@ -28,11 +30,14 @@ TARGETS = {
 def headlines(results: dict[str, Any]) -> dict[str, float]:
     https = results["speed"]["cpu_ms"]["https"]
     fleets = results["simulation"]["steady"]["1000000"], results["adaptive_simulation"]
+    empty, full = results["local_size"]["empty"], results["local_size"]["full"]
     figures = {f"cpu_ratio_{case}": cpu["full_message"] / cpu["reader"] for case, cpu in https.items()} | {
         "write_units_per_304": results["usage"]["not_modified"]["write_units"],
         "dollars_per_million_304s": sum(dollars_per_million_304s(results)["large_fleet"].values()),
         "worker_peak_mb": results["memory"]["peak_mb"],
         "growth_at_10x": results["growth"]["cpu_seconds_3000"] / results["growth"]["cpu_seconds_300"],
+        "local_memory_over_empty": full["peak_mb"] / empty["peak_mb"],
+        "local_start_over_empty": full["start_seconds"] / empty["start_seconds"],
         "lateness_p99_seconds": max(fleet["lateness_p99_seconds"] for fleet in fleets),
         "peak_to_mean": max(fleet["peak_to_mean"] for fleet in fleets),
         "wasted_claims_share": results["simulation"]["drain"]["wasted_claims_share"],

@@ -46,6 +46,11 @@ _TICK = {
     "peak_mb": ("Peak memory, measured (MB)", ".0f"),
     "memory_mb": ("The function's memory (MB)", ",.0f"),
 }
+_SIZE = {
+    "start_seconds": ("Start, to the first answer (s)", ".1f"),
+    "peak_mb": ("Peak memory (MB)", ".0f"),
+    "disk_mb": ("Data folder (MB)", ",.0f"),
+}
 _SWEEP = {
     "seconds": ("All 1,000 feeds (s)", ".0f"),
     "api_median_ms": ("API meanwhile, median (ms)", ",.0f"),
@@ -56,7 +61,7 @@ _SWEEP = {
 
 def tables(report: dict[str, Any]) -> dict[str, Table]:
     details = report["details"]
-    simulation, sweep = details["simulation"], details["local_sweep"]
+    simulation, sweep, size = details["simulation"], details["local_sweep"], details["local_size"]
     return {
         "targets": [["Figure", "Meaning", "Result", "Target", "Met", "Kind"], *_targets(report)],
         "machine": [["Run on", ""], *([name, value] for name, value in details["machine"].items())],
@@ -81,6 +86,7 @@ def tables(report: dict[str, Any]) -> dict[str, Table]:
             *(_row(name, units, ",.0f") for name, *units in details["partitions"]),
         ],
         "local": _columns({"First fetch": sweep["first_fetch"], "304": sweep["not_modified"]}, _SWEEP),
+        "local_size": _columns({"Empty": size["empty"], "100,000 items": size["full"]}, _SIZE),
     }
 
 
