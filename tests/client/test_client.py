@@ -105,6 +105,7 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
     assert "health_check" in {job["kind"] for job in client.jobs.list(source)}
     assert client.jobs.wait(client.sources.bulk("tag", ids=[source], tags=["all"])["id"])["counts"]["changed"] == 1
     assert [each["id"] for each in client.sources.list(tag="all")] == [source]
+    assert (client.sources.count(tag="all")["names"], client.is_read_only()) == (["Named"], False)
     assert client.sources.fetch(source, full=True)["id"] == client.sources.reset(source)["id"]
     assert list(client.logs.list(error_category="auth")) == []
     assert local.events_of(source, 1)[0]["data"]["item"]["id"] == item["id"]

@@ -52,4 +52,5 @@ def test_the_read_only_token_is_told_at_sign_in_and_offered_no_change(tab, mode,
     expect(tab.page.get_by_role("link", name="Add a source")).to_be_disabled()
     expect(tab.page.get_by_role("button", name="Export")).to_be_enabled()
     expect(tab.page.get_by_role("searchbox")).to_be_enabled()
-    expect(tab.go("/import").locator("main")).to_contain_text("This token is read-only")
+    expect(tab.go("/add").locator("main")).to_contain_text("This token is read-only")
+    expect(tab.go("/import").get_by_label("Choose a file")).to_be_disabled()

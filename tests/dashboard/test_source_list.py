@@ -80,6 +80,25 @@ def test_the_bulk_bar_is_one_tab_away_and_a_refusal_says_which_source_and_why(ta
     expect(page.get_by_role("heading", level=1)).to_have_text("Full 0")
 
 
+def test_a_tag_with_a_comma_is_taken_off_and_only_real_changes_are_counted(tab, monitor):
+    monitor.seed(2, tags=("Tech, Science",))
+    monitor.seed(1, name="Other", tags=("Tech",))
+    page = tab.open("/sources")
+    page.get_by_label("Select all on this page").check()
+    tab.press("Untag")
+    page.get_by_role("dialog").get_by_label("Tags").fill("tech, science")
+    page.get_by_role("button", name="Use “Tech, Science”").click()
+    tab.confirm("Untag")
+    expect(tab.toast("Untagged 2 sources; 1 had no such tag")).to_be_visible()
+    assert sorted(each["tags"] for each in monitor.sources()) == [[], [], ["Tech"]]
+    page.get_by_label("Select Other 0").check()
+    tab.press("Edit")
+    page.get_by_label("Most items to keep").fill("7")
+    tab.confirm("Edit")
+    expect(tab.toast("Edited 1 source")).to_be_visible()
+    assert [each["name"] for each in monitor.sources() if each["max_items"] == 7] == ["Other 0"]
+
+
 def test_a_domain_is_typed_or_pasted_and_untitled_feeds_of_one_host_differ(tab, monitor):
     monitor.seed(1, domain="127.0.0.2")
     for channel in "ab":

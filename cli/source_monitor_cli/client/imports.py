@@ -35,7 +35,8 @@ class Imports:
         from source_monitor_cli.client.list_parts import split
 
         parts = split(document)
-        options = {"tag": ",".join(tags), "add_tags": add_tags, "name": name}
+        quoted_tags = ",".join('"' + tag.replace('"', '""') + '"' for tag in tags)
+        options = {"tag": quoted_tags, "add_tags": add_tags, "name": name}
         query = {"dry_run": dry_run, "health_check": health_check} | {
             key: each for key, each in options.items() if each
         }

@@ -48,7 +48,7 @@ def test_the_fifth_failure_pauses_and_the_fourth_does_not():
     assert (health.paused_at, health.status_changed_at) == (story.now, story.now)
     assert health.paused_until == health.backoff_until == story.source.schedule.at
     assert [(log.kind, log.level) for log in story.logs] == [("notice", "warning")]
-    assert "example.com was auto-paused after 5 consecutive failures" in story.logs[0].message
+    assert "example.com/feed was auto-paused after 5 consecutive failures" in story.logs[0].message
     assert story.event_types == ["source.auto_paused"]
 
 

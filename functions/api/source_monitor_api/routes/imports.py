@@ -1,5 +1,6 @@
 """The routes that import a subscription list, show an import's progress and export the sources."""
 
+import csv
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
@@ -29,7 +30,9 @@ _OPML = "text/x-opml"
 def start_import(
     dry_run: Annotated[bool, Query(description="Report what would happen, and create no source.")] = False,
     health_check: Annotated[bool, Query(description="Try each feed first, and reject those that fail.")] = False,
-    tag: Annotated[list[str] | None, Query(description="Further tags for every row, repeated or with commas.")] = None,
+    tag: Annotated[
+        list[str] | None, Query(description="Further tags for every row, repeated or as a line of CSV.")
+    ] = None,
     add_tags: Annotated[bool, Query(description="Give a source that exists already the tags of its row.")] = False,
     name: Annotated[str | None, Query(max_length=200, description="Shown in the list of imports.")] = None,
 ) -> Response[ImportView]:
@@ -45,7 +48,7 @@ def start_import(
         content_type,
         dry_run=dry_run,
         health_check=health_check,
-        tags=valid_tags(filter(str.strip, ",".join(tag or ()).split(","))),
+        tags=_tags_in(",".join(tag or ())),
         add_tags=add_tags,
         name=single_line(name or "", "name") or None,
     )
@@ -87,3 +90,8 @@ def export_sources(cursor: Cursor = None):  # type: ignore[no-untyped-def]
     if after:
         headers["Link"] = f'<{own_url("/v1/export")}?cursor={_PARTS.of(after)}>; rel="next"'
     return Response(200, f"{_OPML}; charset=utf-8", document, headers)
+
+
+def _tags_in(line: str) -> tuple[str, ...]:
+    """API Gateway joins a repeated parameter with commas, so a tag that holds one has to be in quotes."""
+    return valid_tags(filter(str.strip, next(csv.reader([single_line(line, "tag")], skipinitialspace=True))))

@@ -20,7 +20,15 @@ _ACCEPTED = replies(202, JobView)
 @app.post("/v1/sources/bulk", summary="Act on many sources", responses=_ACCEPTED)
 def bulk_action(request: BulkRequest) -> Response[JobView]:
     settings = request.settings.sent() if request.settings else None
-    job = start_bulk(current_context(), request.action, request.chosen(), valid_tags(request.tags), settings)
+    job = start_bulk(
+        current_context(),
+        request.action,
+        request.chosen(),
+        valid_tags(request.tags),
+        settings,
+        except_ids=request.except_ids,
+        only_if=request.only_if.wanted() if request.only_if else None,
+    )
     return answer(202, JobView.of(job))
 
 

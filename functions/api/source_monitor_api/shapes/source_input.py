@@ -7,7 +7,7 @@ from pydantic import Field, StrictBool, StrictInt, create_model, model_validator
 from source_monitor.domain.fleet import SourceFilter
 from source_monitor.domain.source import SourceConfig
 from source_monitor.domain.source_edits import edited_config
-from source_monitor.lists.bulk_action import BulkAction, Choice
+from source_monitor.lists.bulk_action import BulkAction
 from source_monitor_api.shapes.common import Input
 from source_monitor_api.shapes.source_fields import input_fields
 from source_monitor_api.shapes.source_filter import BulkFilter
@@ -73,5 +73,5 @@ class BulkRequest(Input):
             raise ValueError("settings is needed by the action edit, and by no other")
         return self
 
-    def chosen(self) -> Choice:
-        return Choice(self.ids, (self.filter or self.only_if or BulkFilter()).wanted(), self.except_ids)
+    def chosen(self) -> list[str] | SourceFilter:
+        return (self.filter or BulkFilter()).wanted() if self.ids is None else self.ids

@@ -2,7 +2,8 @@
 
 import secrets
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from enum import StrEnum
 from typing import Any
 
@@ -37,27 +38,26 @@ class BulkAction(StrEnum):
     EDIT = "edit"
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The sources that match the filter, out of those with these ids or else out of all."""
-
-    ids: list[str] | None
-    filter: SourceFilter
-    except_ids: list[str]
-
-
 def start_bulk(
-    context: Context, action: BulkAction, choice: Choice, tags: tuple[str, ...], settings: dict[str, Any] | None = None
+    context: Context,
+    action: BulkAction,
+    chosen: list[str] | SourceFilter,
+    tags: tuple[str, ...],
+    settings: dict[str, Any] | None = None,
+    *,
+    except_ids: Sequence[str] = (),
+    only_if: SourceFilter | None = None,
 ) -> Job:
+    """`only_if` goes with ids, and skips the sources that do not match it when their turn comes."""
     if settings:
         require_valid_settings(settings)
         require_proxy(context, settings.get("proxy") or None)
-    target: dict[str, object] = {"filter": asdict(choice.filter)}
-    if choice.ids is None:
-        target["except_ids"] = choice.except_ids
+    if isinstance(chosen, SourceFilter):
+        target = {"filter": asdict(chosen), "except_ids": list(except_ids)}
     else:
-        left_out = set(choice.except_ids)
-        target["ids"] = [each for each in dict.fromkeys(choice.ids) if each not in left_out]
+        left_out = set(except_ids)
+        ids = [each for each in dict.fromkeys(chosen) if each not in left_out]
+        target = {"filter": asdict(only_if or SourceFilter()), "ids": ids}
     job = Job(
         f"bulk-{secrets.token_hex(8)}",
         JobKind.BULK,

@@ -17,11 +17,6 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const fullDate = (at) => DATE.format(new Date(at));
 export const secondsSince = (at) => (Date.now() - new Date(at)) / 1000;
 export const milliseconds = (ms) => (ms < 1000 ? `${ms}\u00a0ms` : `${(ms / 1000).toFixed(1)}\u00a0s`);
-export const listed = (text) =>
-  text
-    .split(",")
-    .map((each) => each.trim())
-    .filter(Boolean);
 
 /** Such as "1 h 30 min". Seconds are left out from an hour on. */
 export function duration(seconds) {

@@ -3,7 +3,7 @@
 import { send } from "../core/api.js";
 import { headersIn, requestForFeed, withPassword, withoutUserinfo } from "../core/credentials.js";
 import { h, redraw } from "../core/dom.js";
-import { listed, plural } from "../core/format.js";
+import { plural } from "../core/format.js";
 import { expectChanges } from "../core/polling.js";
 import { goTo } from "../core/route.js";
 import { Submission, field } from "../parts/controls.js";
@@ -12,6 +12,7 @@ import { icon } from "../parts/icons.js";
 import { backLink, card, pageHead } from "../parts/layout.js";
 import { nameOf } from "../parts/source-bits.js";
 import { callout, refusal, skeleton } from "../parts/states.js";
+import { TagPicker } from "../parts/tag-picker.js";
 import { toast } from "../parts/toasts.js";
 
 const EXACT = { spellcheck: "false", autocapitalize: "none" };
@@ -28,12 +29,13 @@ export default function add() {
   const checking = new Submission();
   const adding = new Submission();
   let typed = { url: "", user: "", password: "", headers: "" };
-  const chosen = { name: "", tags: "" };
+  let name = "";
+  const picker = new TagPicker({ mayBeNew: true });
   // What was typed at the last preview, and the feeds that its page advertises.
   let looked = { typed, feeds: [] };
   // The request that was checked, the feed's `address` as it is shown, and the `check`.
   let preview = null;
-  const isStale = () => Object.keys(typed).some((name) => typed[name] !== looked.typed[name]);
+  const isStale = () => Object.keys(typed).some((key) => typed[key] !== looked.typed[key]);
 
   async function check(request, address) {
     preview = adding.error = null;
@@ -60,18 +62,18 @@ export default function add() {
       await checking.run(look);
       if (!preview?.check.ok || looked.feeds.length || isStale()) return;
     }
-    const fields = { name: chosen.name.trim() || null, tags: listed(chosen.tags), custom_headers: preview.headers };
+    const fields = { name: name.trim() || null, tags: picker.tags, custom_headers: preview.headers };
     const source = await send("POST", "/v1/sources", { feed_url: preview.url, ...fields });
     toast("good", `Added ${fields.name ?? preview.check.title ?? nameOf(source)}`);
     goTo(`/sources/${source.id}`);
     expectChanges();
   }
 
-  const bound = (name, props) => ({
+  const bound = (key, props) => ({
     ...EXACT,
     ...props,
-    value: typed[name],
-    oninput: ({ target }) => (typed = { ...typed, [name]: target.value }),
+    value: typed[key],
+    oninput: ({ target }) => (typed = { ...typed, [key]: target.value }),
   });
 
   const lookForm = () =>
@@ -117,14 +119,14 @@ export default function add() {
   }
 
   function addForm({ ok, title }) {
-    const keep = (name) => ({ value: chosen[name], oninput: ({ target }) => (chosen[name] = target.value) });
+    const oninput = ({ target }) => (name = target.value);
     return h(
       "form.padded.ruled.stack",
       { onsubmit: () => adding.run(create) },
       h(
         "div.fields",
-        field("Name", "Empty uses the feed's own title.", { ...keep("name"), placeholder: title }),
-        field("Tags", "Separated by commas.", keep("tags")),
+        field("Name", "Empty uses the feed's own title.", { value: name, oninput, placeholder: title }),
+        picker.view(),
       ),
       refusal(adding.error),
       h(

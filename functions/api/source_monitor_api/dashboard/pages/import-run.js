@@ -80,7 +80,7 @@ export default function importRun(query, id) {
     const start = ({ target }) =>
       starting.run(() =>
         startImport(previewed.file, previewed.name, {
-          tag: tags.join(),
+          tags,
           health_check: target.check?.checked,
           add_tags: !created || target.addTags?.checked,
         }),
@@ -150,7 +150,6 @@ export default function importRun(query, id) {
     refresh,
     isBusy: isRunning,
     routed: (changed) => rows.filter(filterOf(changed)),
-    leave: () => rows.stop(),
     view: () => h("div.narrow.stack", backLink("#/import", "Import a list"), loaded(run, body)),
   };
 }

@@ -8,12 +8,13 @@ import { icon } from "../parts/icons.js";
 import { backLink, pageHead } from "../parts/layout.js";
 import { pastImports } from "../parts/past-imports.js";
 import { refusal } from "../parts/states.js";
+import { TagPicker } from "../parts/tag-picker.js";
 
 export default function importPage() {
   const sending = new Submission();
   const past = new Pager("/v1/imports", {}, 10);
-  let tag = "";
-  const preview = (file, name) => sending.run(() => startImport(file, name, { dry_run: true, tag }));
+  const picker = new TagPicker({ label: "Tags for every feed", hint: "Optional.", mayBeNew: true });
+  const preview = (file, name) => sending.run(() => startImport(file, name, { dry_run: true, tags: picker.tags }));
 
   async function choose({ target }) {
     const [file] = target.files;
@@ -26,19 +27,15 @@ export default function importPage() {
   return {
     title: () => "Import",
     refresh: (options) => past.refresh(options),
-    routed: () => past.filter({}),
-    leave: () => past.stop(),
     view: () =>
       h(
         "div.narrow.stack",
         backLink("#/sources", "Sources"),
         pageHead("Import a list", "You see what will happen to each feed before any is added."),
-        field("Tags for every feed", "Optional, and separated by commas.", {
-          value: tag,
-          oninput: ({ target }) => (tag = target.value),
-        }),
+        h("div", { "data-writes": true }, picker.view()),
         h(
           "label.drop",
+          { "data-writes": true },
           icon("upload"),
           sending.busy ? h("strong.working", "Reading the list…") : h("strong", "Choose a file, or drop it here"),
           h("span.muted", "OPML, CSV, or one address a line. Folders become tags. Up to 4 MB and 20,000 feeds."),

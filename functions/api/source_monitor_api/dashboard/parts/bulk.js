@@ -2,29 +2,33 @@
 
 import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { listed, number } from "../core/format.js";
+import { number } from "../core/format.js";
 import { amount, countSources } from "../core/source-count.js";
 import { followBulkJob } from "./bulk-report.js";
-import { actionButton, field } from "./controls.js";
+import { settingsFields, settingsIn } from "./bulk-settings.js";
+import { actionButton } from "./controls.js";
 import { ask } from "./dialog.js";
 import { nameOf, worstFirst } from "./source-bits.js";
 import { filterWords } from "./source-filters.js";
+import { TagPicker } from "./tag-picker.js";
 
 const NAMES_SHOWN = 5;
 
-/** An action that needs more than a yes gives the dialog's `fields`, and reads the request's from its answer. */
-const tagsQuestion = () => ({
-  fields: field("Tags", "Separated by commas.", { name: "tags", required: true }),
-  read: (answer) => ({ tags: listed(answer.tags) }),
-});
+// An action that needs more than a yes has a question: the dialog's `fields`, and how to `read` the request's from them.
+const tagsQuestion = (mayBeNew) => () => {
+  const picker = new TagPicker({ mayBeNew, required: true });
+  return { fields: () => picker.view(), read: () => ({ tags: picker.tags }) };
+};
+const settingsQuestion = () => ({ fields: settingsFields, read: (answer) => ({ settings: settingsIn(answer) }) });
 
 const ACTIONS = {
   fetch: { label: "Fetch", done: "Queued" },
   reset: { label: "Reset health", verb: "Reset the health of", done: "Reset" },
   activate: { label: "Activate", done: "Activated", needless: "already active" },
   deactivate: { label: "Deactivate", done: "Deactivated", needless: "already inactive" },
-  tag: { label: "Tag", done: "Tagged", needless: "already tagged so", question: tagsQuestion },
-  untag: { label: "Untag", done: "Untagged", needless: "had no such tag", question: tagsQuestion },
+  tag: { label: "Tag", done: "Tagged", needless: "already tagged so", question: tagsQuestion(true) },
+  untag: { label: "Untag", done: "Untagged", needless: "had no such tag", question: tagsQuestion(false) },
+  edit: { label: "Edit", done: "Edited", needless: "already set so", question: settingsQuestion },
   delete: { label: "Delete", done: "Deleted", warning: "Their items and logs are deleted too. This cannot be undone." },
 };
 
@@ -59,11 +63,12 @@ async function act(action, selection, filter) {
   const chosen = selection.among(selection.everything && (await countSources(filter)));
   const request = { action, ...selection.target() };
   if (question || warning || selection.everything) {
-    const { fields, read } = question?.(selection) ?? {};
+    const { fields, read } = question?.() ?? {};
+    const described = chosenView(selection, filter, chosen);
     const answer = await ask({
       title: `${verb} ${amount(chosen)}?`,
       text: warning,
-      fields: [chosenView(selection, filter, chosen), fields],
+      fields: () => [described, fields?.()],
       confirm: label,
       danger: Boolean(warning),
     });

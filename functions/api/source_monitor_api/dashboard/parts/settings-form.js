@@ -6,13 +6,8 @@ import { h } from "../core/dom.js";
 import { expectChanges } from "../core/polling.js";
 import { Submission, choice, field } from "./controls.js";
 import { refusal } from "./states.js";
+import { TagPicker } from "./tag-picker.js";
 import { toast } from "./toasts.js";
-
-const linesIn = (text) =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
 
 const TEXT = { show: (value) => value ?? "", read: (text) => text.trim() || null };
 const ADDRESS = { ...TEXT, props: { inputmode: "url", spellcheck: "false" } };
@@ -28,8 +23,7 @@ const IDENTITY = {
   options: { auto: "Guid, else link (usual)", link: "Link alone", title: "Title alone" },
 };
 const required = (kind) => ({ ...kind, props: { ...kind.props, required: true } });
-// One a line, because a tag that was a folder's name may hold a comma.
-const TAGS = { show: (tags) => tags.join("\n"), read: linesIn, props: { rows: 2 }, tag: "textarea" };
+const TAGS = { read: (tags) => tags };
 const HEADERS = {
   show: (headers) =>
     Object.entries(headers)
@@ -45,7 +39,7 @@ const GROUPS = {
     feed_url: [required(ADDRESS), "Feed address", "Changing it resets the source's health."],
     name: [TEXT, "Name", "Empty uses the feed's own title."],
     website_url: [ADDRESS, "Website"],
-    tags: [TAGS, "Tags", "One a line."],
+    tags: [TAGS, "Tags"],
     external_id: [TEXT, "External id", "Your own key; events carry it."],
   },
   Schedule: {
@@ -78,6 +72,7 @@ const inLabels = (error) => ({
 export class SettingsForm {
   #draft = {};
   #saving = new Submission();
+  #tags = new TagPicker({ mayBeNew: true, onchange: (tags) => (this.#draft.tags = tags) });
 
   get isUnsaved() {
     return Object.keys(this.#draft).length > 0;
@@ -85,6 +80,10 @@ export class SettingsForm {
 
   #control(source, name) {
     const [kind, label, hint] = FIELDS[name];
+    if (kind === TAGS) {
+      if (!this.#draft.tags) this.#tags.tags = source.tags;
+      return this.#tags.view();
+    }
     if (kind === FLAG) {
       const onchange = ({ target }) => (this.#draft[name] = target.checked);
       return choice(label, hint, { checked: this.#draft[name] ?? source[name], onchange });

@@ -32,7 +32,7 @@ def decision_after_pause(before: Source, source: Source, failure: Failure, now: 
     health = source.health
     failures = f"{health.failures} consecutive failure{'s' * (health.failures != 1)}"
     rate = f"a success rate of {health.success_rate or 0:.0%}"
-    message = f"{source.display_name} was auto-paused after {failures}, with {rate}: {failure.message}"
+    message = f"{source.label} was auto-paused after {failures}, with {rate}: {failure.message}"
     event = source_event(
         EventType.SOURCE_AUTO_PAUSED,
         source,
@@ -63,9 +63,9 @@ def failure_entry(source: Source, kind: LogKind, failure: Failure, evidence: Evi
         http_status=failure.http_status,
         error=failure,
         evidence=evidence,
-        source_name=source.display_name,
+        source_name=source.label,
     )
 
 
 def _notice(source: Source, now: Instant, level: Level, message: str) -> LogEntry:
-    return LogEntry(source.id, now, LogKind.NOTICE, level, message, source_name=source.display_name)
+    return LogEntry(source.id, now, LogKind.NOTICE, level, message, source_name=source.label)
