@@ -7,6 +7,7 @@ import typer
 
 from source_monitor import __version__
 from source_monitor_cli.commands import (
+    apply,
     backups,
     bulk,
     check,
@@ -49,6 +50,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": lists.export,
     "backup": backups.backup,
     "restore": backups.restore,
+    "apply": apply.apply,
     "health-check": jobs.health_check,
     "cleanup": jobs.cleanup,
     "scrape": jobs.scrape,

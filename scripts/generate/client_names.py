@@ -31,5 +31,6 @@ SHAPES = {
     "JobView": "work",
     "ImportView": "work",
     "ImportRowView": "work",
+    "AppliedEntry": "work",
     "StatusView": "work",
 }

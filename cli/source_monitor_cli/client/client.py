@@ -3,6 +3,7 @@
 from typing import Self, cast
 from urllib.parse import parse_qs, urlsplit
 
+from source_monitor_cli.client.configuration.files import Configuration
 from source_monitor_cli.client.connection import located
 from source_monitor_cli.client.events import Events
 from source_monitor_cli.client.imports import Imports
@@ -32,6 +33,7 @@ class Client:
         self.logs = Logs(self._api)
         self.events = Events(self._api)
         self.webhooks = Webhooks(self._api)
+        self.configuration = Configuration(self, self._api)
         self.imports = Imports(self._api)
         self.jobs = Jobs(self._api)
 

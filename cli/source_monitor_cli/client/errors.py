@@ -1,5 +1,7 @@
 """Everything that the client raises. Each message is one line that names the cause."""
 
+from collections.abc import Sequence
+
 
 class SourceMonitorError(Exception):
     pass
@@ -15,6 +17,18 @@ class UnreachableError(SourceMonitorError):
 
 class WaitTimeoutError(SourceMonitorError):
     """The work outlasted the wait, and goes on."""
+
+
+class InvalidFileError(SourceMonitorError):
+    """A configuration file cannot be applied. Each of `faults` is a line number and what is wrong there."""
+
+    def __init__(self, faults: Sequence[tuple[int, str]], outcome: str) -> None:
+        super().__init__(faults, outcome)
+        self.faults, self.outcome = faults, outcome
+
+    def __str__(self) -> str:
+        (line, detail), *others = self.faults
+        return f"Line {line}: {detail}" + (f" (and {len(others):,} more)" if others else "") + f". {self.outcome}"
 
 
 class ApiError(SourceMonitorError):

@@ -4,6 +4,7 @@
 
 from typing import Literal
 
+ApplyResult = Literal["created", "updated", "unchanged", "refused"]
 Blocker = Literal["cloudflare", "captcha", "login_wall", "unknown"]
 BulkAction = Literal["fetch", "reset", "activate", "deactivate", "tag", "untag", "delete", "edit"]
 Category = Literal["network", "parse", "blocked", "auth", "unknown"]

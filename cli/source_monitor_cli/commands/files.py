@@ -11,7 +11,7 @@ from source_monitor_cli.exits import CommandError
 def read_file(name: str) -> bytes:
     if name == "-":
         if sys.stdin is None or sys.stdin.isatty():
-            raise CommandError("Pipe a list in, or name a file")
+            raise CommandError("Pipe its content in, or name a file")
         return sys.stdin.buffer.read()
     try:
         return Path(name).read_bytes()

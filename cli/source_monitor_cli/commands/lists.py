@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -78,8 +78,17 @@ def show_import(
 def export(
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to the output.")] = "-",
     as_json: Annotated[bool, typer.Option("--json", help="Print the list's rows as JSON.")] = False,
+    form: Annotated[
+        Literal["opml", "yaml"] | None,
+        typer.Option("--format", case_sensitive=False, help="By default opml, or yaml for a file that is named so."),
+    ] = None,
 ) -> None:
-    """Export every source as OPML."""
+    """Export every source as OPML, or the whole configuration as YAML for `apply`."""
+    if form == "yaml" or (form is None and output.lower().endswith((".yaml", ".yml"))):
+        if as_json:
+            raise CommandError("--json prints the rows of the OPML; leave it out for YAML")
+        write_file(output, Client().configuration.export().encode())
+        return
     if as_json and output != "-":
         raise CommandError("--json prints its rows; redirect them, or leave out --output")
     document = Client().export()

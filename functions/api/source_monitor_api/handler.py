@@ -13,6 +13,7 @@ from source_monitor_api.app import app
 from source_monitor_api.outgoing import with_secrets_masked
 from source_monitor_api.problems import MethodNotAllowedError, problem_for
 from source_monitor_api.routes import (  # noqa: F401
+    apply,
     checks,
     dashboard,
     events,

@@ -4,7 +4,7 @@
 
 from typing import Any, TypedDict
 
-from source_monitor_cli.client.vocabulary import JobKind, JobStatus, ProblemCode, Role, RowResult
+from source_monitor_cli.client.vocabulary import ApplyResult, JobKind, JobStatus, ProblemCode, Role, RowResult
 
 
 class Job(TypedDict):
@@ -54,6 +54,25 @@ class ImportRow(TypedDict):
     result: RowResult
     detail: str | None
     source_id: str | None
+
+
+class FieldDifference(TypedDict):
+    field: str
+    before: Any
+    after: Any
+
+
+class FieldError(TypedDict):
+    field: str | None
+    detail: str
+
+
+class AppliedEntry(TypedDict):
+    result: ApplyResult
+    id: str | None
+    differences: list[FieldDifference]
+    errors: list[FieldError]
+    secret: str | None
 
 
 class StackProblem(TypedDict):

@@ -1,0 +1,1 @@
+"""A stack's configuration as a file: `files.py` is the entry."""

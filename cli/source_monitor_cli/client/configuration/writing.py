@@ -1,0 +1,85 @@
+"""Writes a stack's configuration as YAML that changes nothing when it is applied."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import yaml
+
+from source_monitor.domain.source_config import SOURCE_FIELDS
+from source_monitor.lists.rules.differences import shown
+from source_monitor_cli.client.configuration.entries import SECTIONS
+from source_monitor_cli.client.configuration.matching import StoredSources
+from source_monitor_cli.client.shapes.items import Webhook
+from source_monitor_cli.client.shapes.sources import Source
+
+_HEAD = (
+    "# For `source-monitor apply`. A field that is left out has its default.\n"
+    "# '***' keeps a stored secret, and ${NAME} takes one from the environment.\n"
+)
+_SOURCE_DEFAULTS = {name: field.default for name, field in SOURCE_FIELDS.items()}
+_UNFOLDED = 2**30
+
+_Fields = dict[str, Any]
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Writes a list of words on one line, so that a source takes few."""
+
+    def represent_words(self, words: tuple[str, ...]) -> yaml.Node:
+        return self.represent_sequence("tag:yaml.org,2002:seq", words, flow_style=True)
+
+    def ignore_aliases(self, _: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(tuple, _Dumper.represent_words)
+
+
+def write_configuration(sources: Iterable[Source], webhooks: Iterable[Webhook]) -> str:
+    """In a fixed order, so that a later export differs only where the stack does."""
+    stored = StoredSources(sources)
+    in_order = sorted(stored.by_id.values(), key=lambda each: (shown("feed_url", each["feed_url"]), each["id"]))
+    sections = {
+        "sources": [_source(each, stored) for each in in_order],
+        "webhooks": [_webhook(each) for each in sorted(webhooks, key=lambda each: (each["name"] or "", each["id"]))],
+    }
+    return _HEAD + yaml.dump(_literal(sections), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_UNFOLDED)
+
+
+def _source(source: Source, stored: StoredSources) -> _Fields:
+    fields = _fields("sources", source, _SOURCE_DEFAULTS)
+    # In a file an interval alone is a fixed one.
+    if not source["adaptive_fetching_enabled"]:
+        del fields["adaptive_fetching_enabled"]
+        fields["fetch_interval_minutes"] = source["fetch_interval_minutes"]
+    elif "fetch_interval_minutes" in fields:
+        fields["adaptive_fetching_enabled"] = True
+    return fields if stored.candidates(fields) == [source["id"]] else fields | {"id": source["id"]}
+
+
+def _webhook(webhook: Webhook) -> _Fields:
+    defaults = {
+        "format": "events",
+        "backfill": webhook["format"] == "events",
+        "once_per_story": False,
+        "content": False,
+    }
+    # A webhook that its service has ended was not turned off by its owner.
+    fields = _fields(
+        "webhooks", {**webhook, "active": webhook["active"] or webhook["gone"]}, defaults | {"active": True}
+    )
+    return ({"name": webhook["name"]} if webhook["name"] else {"id": webhook["id"]}) | fields
+
+
+def _fields(section: str, stored: Mapping[str, Any], defaults: Mapping[str, Any]) -> _Fields:
+    names = [name for name in SECTIONS[section] if name != "id"]
+    return {name: shown(name, stored[name]) for name in names if stored[name] not in (defaults.get(name), [], {})}
+
+
+def _literal(value: Any) -> Any:
+    """Keeps a stored `${` from being read as a variable."""
+    if isinstance(value, dict):
+        return {name: _literal(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return (list if value and isinstance(value[0], dict) else tuple)(map(_literal, value))
+    return value.replace("${", "$${") if isinstance(value, str) else value

@@ -1,0 +1,50 @@
+"""The `apply` command."""
+
+from typing import Annotated
+
+import typer
+
+from source_monitor_cli.client import Client, InvalidFileError
+from source_monitor_cli.commands.asking import confirm, is_someone_there
+from source_monitor_cli.commands.files import read_file
+from source_monitor_cli.commands.options import Yes
+from source_monitor_cli.exits import CommandError, ExitCode
+from source_monitor_cli.output.lines import note, say_json
+from source_monitor_cli.output.words import counted
+from source_monitor_cli.views.apply import say_changes, say_counts, say_faults, stages_bar
+
+
+def apply(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="YAML or JSON; - reads a pipe.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the differences, and change nothing.")] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Delete what the file's sections do not list.")] = False,
+    yes: Yes = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
+) -> None:
+    """Make the sources, webhooks and output feeds match a file.
+
+    `export --format yaml` writes such a file. The whole of it is checked before anything is changed.
+    """
+    document = read_file(file)
+    try:
+        with stages_bar() as show_progress:
+            plan = Client().configuration.plan(document, prune=prune, on_progress=show_progress)
+        if not as_json:
+            say_changes(plan.changes)
+        if not dry_run:
+            if plan.counts["deleted"] and not (yes or as_json) and is_someone_there():
+                confirm(f"Apply this, with {counted(plan.counts['deleted'], 'deletion')}?")
+            try:
+                with stages_bar() as show_progress:
+                    plan.apply(show_progress)
+            finally:
+                for change in filter(lambda change: change.secret, plan.changes):
+                    note(f"The signing secret of webhook {change.label}, shown this once: {change.secret}")
+    except InvalidFileError as error:
+        say_faults("standard input" if file == "-" else file, error.faults)
+        outcome = ". ".join([error.outcome, *getattr(error, "__notes__", ())])
+        raise CommandError(f"{counted(len(error.faults), 'fault')} in the file. {outcome}", ExitCode.FAILED) from None
+    if as_json:
+        say_json(plan.counts)
+    else:
+        say_counts(plan.counts, dry_run=dry_run)

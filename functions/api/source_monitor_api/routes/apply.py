@@ -1,0 +1,79 @@
+"""The route behind `source-monitor apply`. Only the stack can compare a file's secrets with those it has stored."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from typing import Any
+
+from pydantic import ValidationError
+
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.refusals import InvalidInputError, RefusalError
+from source_monitor.domain.times import DAY, MINUTE, Instant, after, rfc3339
+from source_monitor.lists.apply_outputs import apply_webhook
+from source_monitor.lists.apply_source import apply_source
+from source_monitor.lists.rules.differences import Applied
+from source_monitor.runtime.wiring import current_context
+from source_monitor_api.app import app
+from source_monitor_api.shapes.apply_shapes import AppliedEntry, ApplyReply, ApplyRequest, FieldError
+from source_monitor_api.shapes.common import instant_in
+from source_monitor_api.shapes.source_input import SourceChanges
+from source_monitor_api.shapes.webhook_shapes import NewWebhook
+
+_ID = re.compile("[0-9a-f]{16}")
+_LATEST_FIRST_FETCH_SECONDS = 365 * DAY
+
+_Fields = dict[str, Any]
+
+
+@app.post("/v1/apply", summary="Create or edit whatever differs from these entries")
+def apply_entries(request: ApplyRequest) -> ApplyReply:
+    context, dry_run = current_context(), request.dry_run
+    now, gap, turns = context.now(), MINUTE / context.settings.import_fetches_per_minute, count()
+    start = instant_in(request.first_fetch_at, "first_fetch_at") if request.first_fetch_at else now
+    if start > now + _LATEST_FIRST_FETCH_SECONDS:
+        raise InvalidInputError("first_fetch_at is more than a year away")
+
+    def first_fetch_at() -> Instant:
+        return after(max(start, now), next(turns) * gap)
+
+    def source(source_id: str | None, fields: _Fields) -> Applied:
+        sent = SourceChanges.model_validate(fields).sent()
+        return apply_source(
+            context, stored.get(source_id or ""), {"feed_url": ""} | sent, first_fetch_at, dry_run=dry_run
+        )
+
+    def webhook(webhook_id: str | None, fields: _Fields) -> Applied:
+        return apply_webhook(context, webhook_id, NewWebhook.model_validate(fields).model_dump(), dry_run=dry_run)
+
+    if request.section == "sources":
+        stored = context.source_queries.by_id(list(filter(None, map(_id_of, request.entries))))
+        applied = map_in_threads(partial(_applied, source), request.entries)
+    else:
+        # These go one by one, since their names and their number are checked against the others'.
+        applied = [_applied(webhook, each) for each in request.entries]
+    # A time is written in whole seconds, and rounding down would let the next batch's fetches overlap this one's.
+    return ApplyReply(data=applied, first_fetch_at=rfc3339(math.ceil(first_fetch_at())))
+
+
+def _id_of(entry: _Fields) -> str | None:
+    given = entry.get("id")
+    return given if isinstance(given, str) and _ID.fullmatch(given) else None
+
+
+def _applied(apply: Callable[[str | None, _Fields], Applied], entry: _Fields) -> AppliedEntry:
+    fields = {name: value for name, value in entry.items() if name != "id"}
+    try:
+        return AppliedEntry.of(apply(_id_of(entry), fields))
+    except ValidationError as invalid:
+        # The value is never repeated, since it may be a secret.
+        problems = {str(each["loc"][0]): each["msg"] for each in invalid.errors()}
+        return AppliedEntry.refused([FieldError(field=name, detail=f"{name}: {why}") for name, why in problems.items()])
+    except RefusalError as refusal:
+        # A refusal's message starts with the field that it is about.
+        first_word = re.split(r"\W", str(refusal), maxsplit=1)[0]
+        return AppliedEntry.refused(
+            [FieldError(field=first_word if first_word in fields else None, detail=str(refusal))]
+        )
