@@ -48,11 +48,13 @@ def described(schema, schemas):
             (name, name in required, described(each, schemas)) for name, each in schema["properties"].items()
         )
     inner = schema.get("items") or schema.get("additionalProperties")
-    return schema["type"], described(inner, schemas) if isinstance(inner, dict) else None
+    return schema.get("type"), described(inner, schemas) if isinstance(inner, dict) else None
 
 
 def declared(hint):
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if hint is typing.Any:
+        return None, None
     if origin in (typing.Union, types.UnionType):
         return frozenset(map(declared, arguments))
     if origin is typing.Literal:
@@ -111,9 +113,14 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
     assert local.events_of(source, 1)[0]["data"]["item"]["id"] == item["id"]
     assert client.status()["sources"]["total"] >= 1
     assert not client.check(local.serve(page()))["ok"]
+    assert client.sources.rhythm(source).keys() == api.Rhythm.__annotations__.keys()
+    assert client.sources.feed(source)["title"] == "Test feed"
+    assert client.sources.ping([picture])["matched"] == 0
     assert b"Named" in client.export()
     run = client.imports.start(picture.encode(), dry_run=True)
     assert (run.wait()["created"], [row["feed_url"] for row in run.rows()]) == (1, [picture])
+    assert next(client.imports.list())["id"] == run.total["id"]
+    assert client.configuration.plan(f"sources: ['{picture}']").counts["created"] == 1
     webhook = client.webhooks.add(local.serve(Reply()), tags=["none"])["id"]
     assert list(client.webhooks.list()) == [client.webhooks.get(webhook)]
     assert client.webhooks.replay(webhook, datetime.now(UTC) - timedelta(minutes=1))["id"] == webhook
