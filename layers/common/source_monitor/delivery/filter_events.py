@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from source_monitor.adapters.aws.batches import chunks
 from source_monitor.core.context import Context
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.delivery.rules.stories import sort_out_repeats
 from source_monitor.domain.events import Event, EventType, LoggedEvent
 from source_monitor.domain.item import Item
+from source_monitor.domain.query import Query
 from source_monitor.domain.subscriptions import Subscription, Telling
 from source_monitor.search.item_stories import stored_story_keys
 from source_monitor.search.item_text import item_text
@@ -15,6 +17,7 @@ from source_monitor.search.rules.matching import matches
 from source_monitor.search.rules.query import parse_query
 from source_monitor.search.rules.story_keys import STORY_SECONDS, listed_at
 
+_ITEMS_IN_MEMORY = 100
 _SECONDS_FOR_WRITES = 10
 
 
@@ -26,21 +29,23 @@ def filter_events(
     wanted = [each for each in logged if receiver.wants_backfill or not each.event.data.get("backfill")]
     if not (receiver.query or receiver.once_per_story):
         return wanted, cursor
-    items = stored_items(context, (each.event for each in wanted))
-    if receiver.query:
-        query, matching = parse_query(receiver.query), []
-        for each in wanted:
-            item = items.get(each.event.id)
-            if not each.event.type.is_about_an_item or (
-                item and matches(query, item_text(context, context.items.whole(item)))
-            ):
+    query, passing = parse_query(receiver.query) if receiver.query else None, []
+    # Matching very large items is slow, and must leave time to send what has passed, or a notice in its place.
+    seconds_to_leave = 2 * context.settings.webhook_timeout_seconds + _SECONDS_FOR_WRITES
+    for chunk in chunks(wanted, _ITEMS_IN_MEMORY):
+        items, matching, stopped_at = stored_items(context, (each.event for each in chunk)), [], None
+        for each in chunk:
+            if query is None or _passes_query(context, query, each.event, items.get(each.event.id)):
                 matching.append(each)
-            # Matching very large items is slow, and must leave time to send what has passed, or a notice in its place.
-            if not time_left.allows(2 * context.settings.webhook_timeout_seconds + _SECONDS_FOR_WRITES):
-                cursor = each.position
+            if not time_left.allows(seconds_to_leave):
+                stopped_at = each.position
                 break
-        wanted = matching
-    return _first_of_each_story(context, subscription.id, wanted, items) if receiver.once_per_story else wanted, cursor
+        passing += (
+            _first_of_each_story(context, subscription.id, matching, items) if receiver.once_per_story else matching
+        )
+        if stopped_at:
+            return passing, stopped_at
+    return passing, cursor
 
 
 def stored_items(context: Context, events: Iterable[Event]) -> dict[str, Item]:
@@ -55,6 +60,12 @@ def stored_items(context: Context, events: Iterable[Event]) -> dict[str, Item]:
         items = {item.id: item for item in context.items.several(source_id, list(item_ids.values()))}
         found |= {event_id: items[item_id] for event_id, item_id in item_ids.items() if item_id in items}
     return found
+
+
+def _passes_query(context: Context, query: Query, event: Event, item: Item | None) -> bool:
+    if not event.type.is_about_an_item:
+        return True
+    return item is not None and matches(query, item_text(context, context.items.whole(item)))
 
 
 def _first_of_each_story(

@@ -83,7 +83,7 @@ function description(webhook) {
     h(
       "p.muted",
       types.includes("*") ? "All events" : sent.map((type) => say(EVENTS, type)).join(", "),
-      tags.length ? [" of sources tagged", tags.map((tag) => h("span.tag", tag))] : " of all sources",
+      tags.length ? [" · Only sources tagged", tags.map((tag) => h("span.tag", tag))] : " · All sources",
     ),
   ];
 }
