@@ -208,6 +208,12 @@ Parameters:
     MinValue: 2
     MaxValue: 1000
     Description: The most maintenance workers at once.
+  AlertAfterFailures:
+    Type: Number
+    Default: 2
+    MinValue: 1
+    MaxValue: 1000000000
+    Description: The failures in a row after which a source is announced as down.
   AutoPauseFailures:
     Type: Number
     Default: 5
@@ -342,6 +348,7 @@ Globals:
             - !Ref FetchConcurrency
             - !Ref ScrapeConcurrency
             - !Ref MaintenanceConcurrency
+            - !Ref AlertAfterFailures
             - !Ref AutoPauseFailures
             - !Ref AutoPauseCooldownMinutes
             - !Ref ItemsRetentionDays
@@ -373,6 +380,7 @@ Resources:
         - {AttributeName: "n", AttributeType: N}
         - {AttributeName: tp, AttributeType: N}
         - {AttributeName: tk, AttributeType: S}
+        - {AttributeName: d, AttributeType: S}
       KeySchema:
         - {AttributeName: id, KeyType: HASH}
       GlobalSecondaryIndexes:
@@ -385,6 +393,11 @@ Resources:
           KeySchema:
             - {AttributeName: tp, KeyType: HASH}
             - {AttributeName: tk, KeyType: RANGE}
+          Projection: {ProjectionType: KEYS_ONLY}
+        - IndexName: domain
+          KeySchema:
+            - {AttributeName: d, KeyType: HASH}
+            - {AttributeName: id, KeyType: RANGE}
           Projection: {ProjectionType: KEYS_ONLY}
 
   ItemsTable:
@@ -652,7 +665,7 @@ Resources:
                 Action: dynamodb:Query
                 Resource: !Sub "${SourcesTable.Arn}/index/due"
               - Effect: Allow
-                Action: dynamodb:PutItem
+                Action: [dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt JobsTable.Arn
               - Effect: Allow
                 Action: dynamodb:Query
@@ -718,6 +731,9 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:UpdateItem]
                 Resource: !GetAtt SourcesTable.Arn
               - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub "${SourcesTable.Arn}/index/domain"
+              - Effect: Allow
                 Action:
                   - dynamodb:GetItem
                   - dynamodb:BatchGetItem
@@ -739,6 +755,7 @@ Resources:
                 Action:
                   - dynamodb:GetItem
                   - dynamodb:BatchGetItem
+                  - dynamodb:Query
                   - dynamodb:PutItem
                   - dynamodb:DeleteItem
                   - dynamodb:BatchWriteItem
@@ -752,7 +769,7 @@ Resources:
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: !GetAtt NotifyQueue.Arn
+                Resource: [!GetAtt MaintenanceQueue.Arn, !GetAtt NotifyQueue.Arn]
               - !If
                 - HasProxies
                 - Effect: Allow
@@ -901,7 +918,10 @@ Resources:
                 Resource: !GetAtt SourcesTable.Arn
               - Effect: Allow
                 Action: dynamodb:Query
-                Resource: !Sub "${SourcesTable.Arn}/index/troubled"
+                Resource:
+                  - !Sub "${SourcesTable.Arn}/index/domain"
+                  - !Sub "${SourcesTable.Arn}/index/due"
+                  - !Sub "${SourcesTable.Arn}/index/troubled"
               - Effect: Allow
                 Action:
                   - dynamodb:GetItem
@@ -1104,7 +1124,7 @@ Resources:
                 Action: dynamodb:Query
                 Resource: !Sub "${ItemsTable.Arn}/index/newest"
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:Query]
+                Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem]
                 Resource: !GetAtt LogsTable.Arn
               - Effect: Allow
                 Action: dynamodb:Query

@@ -33,4 +33,5 @@ SHAPES = {
     "ImportRowView": "work",
     "AppliedEntry": "work",
     "StatusView": "work",
+    "OutageView": "work",
 }

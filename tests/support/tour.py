@@ -10,6 +10,7 @@ from source_monitor.domain.settings import LEASE_SECONDS
 from tests.support.crashes import faults
 from tests.support.crashes.fetches import ARTICLE, MISSING, PNG, failed
 from tests.support.crashes.world import running_world
+from tests.support.platforms import Platform
 from tests.support.site import Reply, entry, redirect, rss
 
 PROXIES_ARN = "arn:aws:secretsmanager:us-east-1:123456789012:secret:source-monitor/proxies-AbCdEf"
@@ -31,9 +32,10 @@ def toured_world():
         with world.stack.aws.intercepted(_with_proxy_and_repeats(world, site)):
             source = _feed_with_everything(world, site)
             _troubles(world)
+            outage_id = _outage(world)
             _crowded_domain(world)
             ids = _requests(world, site, source)
-            yield world, ids
+            yield world, ids | {"outage_id": outage_id}
 
 
 def take_apart(world, ids):
@@ -108,6 +110,19 @@ def _troubles(world):
     stack.drain()
     stack.fetch(source, 2)
     stack.add(world.site(Reply(status=429)).feed_url)
+
+
+def _outage(world):
+    stack = world.stack
+    platform = Platform(stack, 10, world.site(rss()))
+    platform.fail()
+    platform.fail(count=1)
+    stack.run()
+    platform.site.serve(rss())
+    stack.run(60)
+    dead = stack.fetch(stack.add(world.site(MISSING).feed_url))
+    stack.edit(dead, active=False)
+    return stack.listing("/v1/outages")[0]["id"]
 
 
 def _crowded_domain(world):

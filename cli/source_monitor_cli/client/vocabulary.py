@@ -44,12 +44,14 @@ JobKind = Literal[
     "scrape",
     "scrape_backlog",
     "announce",
+    "outages",
     "websub",
 ]
 JobStatus = Literal["running", "done", "failed"]
 Level = Literal["info", "warning", "error"]
-LogKind = Literal["fetch", "health_check", "scrape", "notice"]
+LogKind = Literal["fetch", "health_check", "scrape", "notice", "state"]
 LogOutcome = Literal["fetched", "not_modified", "failed"]
+OutageScope = Literal["domain", "own"]
 ProblemCode = Literal[
     "outage", "scheduler_late", "dead_letters", "delivery_failing", "search_behind", "storage_failing", "configuration"
 ]
@@ -66,6 +68,7 @@ Reason = Literal[
     "stalled",
     "learned",
     "push_backstop",
+    "outage",
 ]
 Role = Literal["fetch", "scrape", "maintenance", "notify"]
 RowResult = Literal["created", "duplicate", "rejected"]

@@ -10,6 +10,7 @@ from source_monitor.domain.pushes import CALLBACK_PATH
 from source_monitor.domain.refusals import NotFoundError, TooLargeError
 from source_monitor_api.problems import InvalidJsonError, ReadOnlyError, UnauthorizedError
 
+GUARDED_PATHS = ("/v1", "/metrics")
 _MAX_JSON_BYTES = 1024 * 1024
 # A path holds ids, and DynamoDB would refuse a very long one as a key.
 _MAX_PATH_LENGTH = 200
@@ -19,7 +20,7 @@ _FILE_UPLOAD_PATH = "/v1/imports"
 def admitted(context: Context, event: dict[str, Any]) -> dict[str, Any]:
     """Returns the event as the router should see it, or raises if the request is refused."""
     path, method = event["rawPath"], event["requestContext"]["http"]["method"]
-    if path.startswith("/v1"):
+    if path.startswith(GUARDED_PATHS):
         _require_token(context, event.get("headers", {}).get("authorization", ""), method)
     if len(path) > _MAX_PATH_LENGTH:
         raise NotFoundError("There is no such path")

@@ -23,6 +23,7 @@ from source_monitor_api.routes import (  # noqa: F401
     items,
     jobs,
     logs,
+    outages,
     pushes,
     rhythm,
     sources,

@@ -10,6 +10,7 @@ from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import BaseModel
 
 from source_monitor import __version__
+from source_monitor_api.admission import GUARDED_PATHS
 from source_monitor_api.app import app
 from source_monitor_api.problems import MEDIA_TYPE, Problem
 
@@ -71,7 +72,7 @@ def _complete_operation(path: str, method: str, operation: dict[str, Any]) -> No
     responses.pop("422", None)
     if name in _FILE_BODIES:
         operation["requestBody"] = _FILE_BODIES[name]
-    if not path.startswith("/v1"):
+    if not path.startswith(GUARDED_PATHS):
         return
     operation["security"] = [{"token": []}]
     errors = {int(status) for status in responses if status >= "400"} | {401, 422, 503}

@@ -15,6 +15,7 @@ from werkzeug import Request, Response
 from source_monitor.adapters.web.client import Visit
 from source_monitor_cli.local.http_api import call_api
 from tests.support.jobs import PNG, work
+from tests.support.platforms import Platform
 from tests.support.site import Reply, entry, page, rss
 from tests.support.stack import running_stack
 
@@ -42,6 +43,8 @@ def real_ids(stack, monkeypatch):
     started = stack.ok("POST", "/v1/imports", f"{site.feed_url}\nnot one".encode())
     work(stack, 10)
     item = stack.item(stack.items(source)[0])
+    Platform(stack, 10).fail()
+    stack.run()
     send = Visit.send
     monkeypatch.setattr(Visit, "send", lambda visit, request: send(visit, replace(request, url=site.feed_url)))
     return {
@@ -50,6 +53,7 @@ def real_ids(stack, monkeypatch):
         "image_id": item["images"][0]["url"].rpartition("/")[2],
         "import_id": started["id"],
         "job_id": started["id"],
+        "outage_id": stack.listing("/v1/outages")[0]["id"],
         "webhook_id": stack.ok("POST", "/v1/webhooks", {"url": site.url("/hook")})["id"],
     }
 

@@ -41,8 +41,13 @@ def test_the_time_of_the_status_moves_only_when_it_changes():
     assert story.history("0").health.status_changed_at == changed
 
 
+def never_down():
+    """Only its pauses and recoveries are announced."""
+    return Story(alert_after_failures=99)
+
+
 def test_the_fifth_failure_pauses_and_the_fourth_does_not():
-    story = Story().history("0000")
+    story = never_down().history("0000")
     assert (story.health.paused_at, story.logs, story.events) == (None, [], [])
     health = story.history("0").health
     assert (health.paused_at, health.status_changed_at) == (story.now, story.now)
@@ -58,7 +63,7 @@ def test_a_pause_lasts_the_cooldown_or_the_hold_whichever_is_longer(cooldown, mi
 
 
 def test_a_failure_inside_a_pause_is_counted_and_changes_nothing_else():
-    story = Story().history("00000")
+    story = never_down().history("00000")
     until = story.health.paused_until
     health = story.then(failed(ErrorCode.BLOCKED, 403, retry_after=80_000)).health
     assert (health.failures, health.paused_until, health.backoff_until) == (6, until, until)
@@ -66,7 +71,7 @@ def test_a_failure_inside_a_pause_is_counted_and_changes_nothing_else():
 
 
 def test_each_further_pause_is_twice_as_long_up_to_a_day_and_polling_never_stops():
-    story = Story().history("00000")
+    story = never_down().history("00000")
     assert [story.when_due(failed()).wait[0] for _ in range(6)] == [180, 360, 720, 1440, 1440, 1440]
     assert [event.data["repeated"] for event in story.events] == [False] + [True] * 6
 
@@ -91,20 +96,20 @@ def test_a_low_rate_does_not_pause_again_until_twenty_more_fetches():
 
 
 def test_a_success_lifts_the_pause_and_is_announced_once():
-    story = Story().history("00000").then(NOT_MODIFIED, NOT_MODIFIED)
+    story = never_down().history("00000").then(NOT_MODIFIED, NOT_MODIFIED)
     assert (story.health.paused_at, story.health.paused_until) == (None, None)
     assert story.event_types == ["source.auto_paused", "source.recovered"]
 
 
 def test_a_reset_empties_the_window_and_makes_the_source_due():
-    story = Story().history("00000").then(Reset(forced=True))
+    story = never_down().history("00000").then(Reset(forced=True))
     health = story.health
     assert (health.status, health.failures, health.success_rate, health.paused_until) == ("healthy", 0, None, None)
     assert (health.circuit_until, health.last_error, story.wait) == (None, None, (0, "requested"))
 
 
 def test_whoever_heard_of_a_pause_hears_of_the_recovery_after_a_reset():
-    story = Story().history("00000").then(Reset(forced=True), NOT_MODIFIED)
+    story = never_down().history("00000").then(Reset(forced=True), NOT_MODIFIED)
     assert story.event_types == ["source.auto_paused", "source.recovered"]
 
 

@@ -59,6 +59,7 @@ class Source(TypedDict):
     encoding: str | None
     timeout_seconds: int | None
     identity: Identity
+    alert_after_failures: int | None
     display_name: str
     feed_title: str | None
     feed_website_url: str | None
@@ -111,6 +112,7 @@ class SourceOptions(TypedDict, total=False):
     encoding: str | None
     timeout_seconds: int | None
     identity: Identity
+    alert_after_failures: int | None
 
 
 class SourceFields(TypedDict, total=False):
@@ -133,6 +135,7 @@ class SourceFields(TypedDict, total=False):
     encoding: str | None
     timeout_seconds: int | None
     identity: Identity
+    alert_after_failures: int | None
 
 
 class SourceFilter(TypedDict, total=False):
@@ -163,6 +166,7 @@ class LogEntry(TypedDict):
     items_updated: int
     items_failed: int
     item_id: str | None
+    outage_id: str | None
     error_category: Category | None
     error: FeedError | None
     response_headers: dict[str, str] | None

@@ -4,7 +4,18 @@
 
 from typing import Any, TypedDict
 
-from source_monitor_cli.client.vocabulary import ApplyResult, JobKind, JobStatus, ProblemCode, Role, RowResult
+from source_monitor_cli.client.shapes.sources import (
+    FeedError,
+)
+from source_monitor_cli.client.vocabulary import (
+    ApplyResult,
+    JobKind,
+    JobStatus,
+    OutageScope,
+    ProblemCode,
+    Role,
+    RowResult,
+)
 
 
 class Job(TypedDict):
@@ -84,6 +95,9 @@ class SourceTotals(TypedDict):
     total: int
     inactive: int
     with_warnings: int
+    down: int
+    needing_attention: int
+    active_failing: int
     by_health: dict[str, int]
     failing_by_category: dict[str, int]
     failing_by_domain: dict[str, int]
@@ -113,3 +127,13 @@ class Status(TypedDict):
     queues: dict[str, Queue]
     scheduler: Scheduler
     jobs: list[Job]
+
+
+class Outage(TypedDict):
+    id: str
+    scope: OutageScope
+    domain: str | None
+    error: FeedError
+    sources: int
+    started_at: str
+    ended_at: str | None

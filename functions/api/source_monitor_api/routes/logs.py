@@ -35,6 +35,7 @@ class LogView(BaseModel):
     items_updated: int
     items_failed: int
     item_id: str | None = Field(description="On scrapes.")
+    outage_id: str | None = Field(description="On a failure that was part of an outage, and so was not counted.")
     error_category: Category | None
     error: Error | None
     response_headers: dict[str, str] | None
@@ -71,7 +72,7 @@ def list_source_logs(
     return _log_page(partial(context.logs.of_source, source.id, kind, error_category, _CURSORS.key(cursor)), limit)
 
 
-@app.get("/v1/logs", summary="Failures and notices of all sources, newest first")
+@app.get("/v1/logs", summary="Failures, notices and changes of state of all sources, newest first")
 def list_logs(
     kind: LogKind | None = None,
     error_category: Category | None = None,

@@ -15,7 +15,7 @@ from source_monitor.domain.times import rfc3339
 from source_monitor.runtime.report_status import report_status
 from source_monitor.runtime.wiring import current_context
 from source_monitor_api.app import app
-from source_monitor_api.openapi import description
+from source_monitor_api.openapi import description, replies
 from source_monitor_api.shapes.common import JobView, Time
 
 _DOMAINS_SHOWN = 20
@@ -25,6 +25,9 @@ class SourceTotals(BaseModel):
     total: int
     inactive: int
     with_warnings: int
+    down: int
+    needing_attention: int = Field(description="Active sources that are down, or neither healthy nor improving.")
+    active_failing: int = Field(description="Active sources whose last fetch failed.")
     by_health: dict[str, int]
     failing_by_category: dict[str, int] = Field(description="Sources whose last fetch failed.")
     failing_by_domain: dict[str, int] = Field(description="The same, for the worst domains.")
@@ -86,6 +89,16 @@ def get_status() -> StatusView:
     )
 
 
+@app.get(
+    "/metrics", summary="The status, for Prometheus", operation_id="get_metrics", responses=replies(200, "text/plain")
+)
+def get_metrics():  # type: ignore[no-untyped-def]
+    # Imported late, since no other request needs prometheus-client.
+    from source_monitor_api.shapes.metrics import MEDIA_TYPE, metrics_text
+
+    return Response(200, MEDIA_TYPE, metrics_text(report_status(current_context())))
+
+
 @app.get("/healthz", summary="Answers if the api function runs", operation_id="get_liveness")
 def get_liveness() -> Liveness:
     return Liveness(status="ok")
@@ -101,6 +114,9 @@ def _totals(totals: Totals) -> SourceTotals:
         total=totals.total,
         inactive=totals.inactive,
         with_warnings=totals.with_warnings,
+        down=totals.down,
+        needing_attention=totals.needing_attention,
+        active_failing=totals.active_failing,
         by_health={status.value: totals.by_health.get(status, 0) for status in HealthStatus},
         failing_by_category={category.value: totals.failing_by_category.get(category, 0) for category in Category},
         failing_by_domain=dict(islice(totals.failing_by_domain.items(), _DOMAINS_SHOWN)),

@@ -13,13 +13,16 @@ from source_monitor.adapters.aws.queues import Queues
 from source_monitor.adapters.aws.secrets import Secrets
 from source_monitor.adapters.storage.domains import DomainStore
 from source_monitor.adapters.storage.events import EventLog
+from source_monitor.adapters.storage.failure_reports import FailureReportStore
 from source_monitor.adapters.storage.hubs import HubStore
 from source_monitor.adapters.storage.imports import ImportStore
 from source_monitor.adapters.storage.items import ItemStore
 from source_monitor.adapters.storage.jobs import JobStore
 from source_monitor.adapters.storage.logs import LogStore
+from source_monitor.adapters.storage.outages import OutageStore
 from source_monitor.adapters.storage.seen import SeenStore
 from source_monitor.adapters.storage.source_queries import SourceQueries
+from source_monitor.adapters.storage.source_samples import SourceSamples
 from source_monitor.adapters.storage.sources import SourceStore
 from source_monitor.adapters.storage.stack_rows import StackRows
 from source_monitor.adapters.storage.subscriptions import SubscriptionStore
@@ -59,6 +62,9 @@ class Context:
         self.events = EventLog(settings, self.now)
         self.jobs = JobStore()
         self.domains = DomainStore()
+        self.outages = OutageStore()
+        self.failure_reports = FailureReportStore()
+        self.source_samples = SourceSamples()
         self.hubs = HubStore()
         self.subscriptions = SubscriptionStore()
         self.imports = ImportStore(self.bucket)

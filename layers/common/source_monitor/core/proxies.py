@@ -4,7 +4,7 @@ from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from source_monitor.core.context import Context
 from source_monitor.domain.causes import Cause
-from source_monitor.domain.errors import FetchConnectionError
+from source_monitor.domain.errors import ConfigurationFaultError
 
 _PROXIES = TypeAdapter(dict[str, SecretStr])
 
@@ -18,9 +18,9 @@ def proxy_url(context: Context, name: str | None) -> str | None:
         try:
             proxies = proxies | _PROXIES.validate_json(context.secrets.text(arn))
         except ValidationError:
-            raise FetchConnectionError(
+            raise ConfigurationFaultError(
                 Cause.PROXY, "The proxies secret is not a JSON object of names and URLs."
             ) from None
     if name not in proxies:
-        raise FetchConnectionError(Cause.PROXY, f"No proxy named {name!r} is configured.")
+        raise ConfigurationFaultError(Cause.PROXY, f"No proxy named {name!r} is configured.")
     return proxies[name].get_secret_value()

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from source_monitor.domain.events import Event
 from source_monitor.domain.fetch_outcomes import Interrupted, Outcome, Stalled, Superseded
 from source_monitor.domain.logs import LogEntry
+from source_monitor.domain.outages import FailureReport, TrackedOutage
 from source_monitor.domain.source import Source, SourceConfig
 from source_monitor.domain.times import Instant
 
@@ -50,6 +51,27 @@ class SubscriptionChanged:
     until: Instant | None
 
 
+@dataclass(frozen=True)
+class DownConfirmed:
+    """Probes have found no outage behind the failures that began then."""
+
+    failing_since: Instant
+
+
+@dataclass(frozen=True)
+class Excused:
+    """The source's fetch or probe at `failed_at` has turned out to be part of an outage."""
+
+    tracked: TrackedOutage
+    failed_at: Instant
+    retry_after: Instant | None = None
+
+
+@dataclass(frozen=True)
+class Released:
+    """The outage that held the source has ended."""
+
+
 Happening: TypeAlias = (
     Outcome
     | Stalled
@@ -61,6 +83,9 @@ Happening: TypeAlias = (
     | Edited
     | Hinted
     | SubscriptionChanged
+    | DownConfirmed
+    | Excused
+    | Released
 )
 
 
@@ -71,3 +96,4 @@ class Decision:
     source: Source
     logs: tuple[LogEntry, ...] = ()
     events: tuple[Event, ...] = ()
+    report: FailureReport | None = None

@@ -1,6 +1,6 @@
 """A feed's failure: raised as a FetchError where it is found, then kept as a Failure value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import ClassVar
 
@@ -55,6 +55,8 @@ class Failure:
     message: str
     http_status: int | None = None
     blocked_by: Blocker | None = None
+    # Our own configuration kept the request from the feed, so the failure is not counted.
+    is_our_fault: bool = False
 
     @property
     def category(self) -> Category:
@@ -89,6 +91,12 @@ class FetchTimeoutError(FetchError):
 
 class FetchConnectionError(FetchError):
     code = ErrorCode.CONNECTION
+
+
+class ConfigurationFaultError(FetchConnectionError):
+    @property
+    def failure(self) -> Failure:
+        return replace(super().failure, is_our_fault=True)
 
 
 class HttpError(FetchError):

@@ -145,7 +145,8 @@ def item_fields(item: Item, *, whole: bool) -> Json:
 
 
 def error_fields(failure: Failure) -> Json:
-    return asdict(failure) | {"category": failure.category, "advice": failure.advice}
+    fields = {name: value for name, value in asdict(failure).items() if name != "is_our_fault"}
+    return fields | {"category": failure.category, "advice": failure.advice}
 
 
 def time_field(at: Instant | None) -> str | None:

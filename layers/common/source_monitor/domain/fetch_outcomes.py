@@ -64,6 +64,10 @@ class Failed:
     failure: Failure
     retry_after_seconds: float | None = None
     evidence: Evidence | None = None
+    # The open outage that the failure is part of.
+    outage_id: str | None = None
+    # No outage is open for it, but other sources could show that there is one.
+    may_be_outage: bool = False
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,12 @@ class Totals:
     # False while a fleet that has just grown large is counted for the first time.
     complete: bool = True
     by_tag: dict[str, int] = field(default_factory=dict)
+    # The rest count active sources only, since deactivating a broken source deals with it.
+    down: int = 0
+    needing_attention: int = 0
+    active_failing: int = 0
+    # By the error's message.
+    misconfigured: dict[str, int] = field(default_factory=dict)
 
 
 def _has_text(source: Source, text: str, hides_secrets: bool, *, whole_ids: bool) -> bool:

@@ -28,6 +28,7 @@ class JobKind(StrEnum):
     SCRAPE = "scrape"
     SCRAPE_BACKLOG = "scrape_backlog"
     ANNOUNCE = "announce"
+    OUTAGES = "outages"
     WEBSUB = "websub"
 
 
@@ -43,6 +44,7 @@ ROLES = {
     JobKind.BULK: Role.MAINTENANCE,
     JobKind.TOTALS: Role.MAINTENANCE,
     JobKind.WEBSUB: Role.MAINTENANCE,
+    JobKind.OUTAGES: Role.MAINTENANCE,
     JobKind.SCRAPE: Role.SCRAPE,
     JobKind.SCRAPE_BACKLOG: Role.SCRAPE,
     JobKind.ANNOUNCE: Role.NOTIFY,

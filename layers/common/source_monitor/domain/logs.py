@@ -13,6 +13,8 @@ class LogKind(StrEnum):
     HEALTH_CHECK = "health_check"
     SCRAPE = "scrape"
     NOTICE = "notice"
+    # The source went down, or came up again.
+    STATE = "state"
 
 
 class Level(StrEnum):
@@ -53,6 +55,8 @@ class LogEntry:
     item_id: str | None = None
     # Failures and notices carry the source's name, so that a list across sources needs no look-up per row.
     source_name: str | None = None
+    # The outage that a failure was part of. Such a failure is not counted.
+    outage_id: str | None = None
 
     @property
     def id(self) -> str:

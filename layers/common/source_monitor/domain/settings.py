@@ -110,6 +110,7 @@ class Settings(BaseModel):
     scrape_concurrency: Concurrency = _scheduling(2, "The most scrape workers at once.")
     maintenance_concurrency: Concurrency = _scheduling(2, "The most maintenance workers at once.")
 
+    alert_after_failures: Count = _health(2, "The failures in a row after which a source is announced as down.")
     auto_pause_failures: Count = _health(5, "The failures in a row that pause a source.")
     auto_pause_success_rate: float = _health(
         0.2, "A lower success rate over 20 fetches pauses a source.", ge=0, le=1, parameter=False

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from source_monitor.domain.errors import Failure
 from source_monitor.domain.masking import SourceSecrets
@@ -43,6 +44,7 @@ class Reason(StrEnum):
     STALLED = "stalled"
     LEARNED = "learned"
     PUSH_BACKSTOP = "push_backstop"
+    OUTAGE = "outage"
 
 
 class FeedWarning(StrEnum):
@@ -53,6 +55,15 @@ class FeedWarning(StrEnum):
     BAD_VALIDATORS = "bad_validators"
     DUPLICATE = "duplicate"
     REPLACED = "replaced"
+
+
+class Standing(NamedTuple):
+    """The health of a source whose last fetch succeeded."""
+
+    status: HealthStatus
+    status_changed_at: Instant | None
+    window: str
+    fetches_since_pause: int
 
 
 @dataclass(frozen=True)
@@ -69,8 +80,20 @@ class Health:
     paused_at: Instant | None = None
     paused_until: Instant | None = None
     fetches_since_pause: int = 0
-    # The start of an outage that was announced. It outlives a reset, so that the recovery is announced too.
+    # Since when the source was failing, if its pause was announced. It outlives a reset, so that the recovery is
+    # announced too.
     announced_outage_since: Instant | None = None
+    # The same for a `source.down` that no `source.up` has answered yet.
+    down_since: Instant | None = None
+    # Kept while a source that was working fails, so that an outage can take the failures back.
+    before_failures: Standing | None = None
+    # The end of the wait that the server last asked for.
+    retry_after: Instant | None = None
+
+    @property
+    def worked_before_failing(self) -> bool:
+        """Whether the last fetch succeeded, or else the last one before the present failures."""
+        return self.before_failures is not None or self.window.endswith("1")
 
     @property
     def success_rate(self) -> float | None:

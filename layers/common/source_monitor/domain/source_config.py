@@ -143,6 +143,15 @@ class SourceConfig:
             stored_as="id",
         ),
     ] = Identity.AUTO
+    alert_after_failures: Annotated[
+        int | None,
+        Setting(
+            "The failures in a row that make it down. Null follows the stack's setting.",
+            Flag("--alert-after-failures", "N", "Call it down after this many failures in a row."),
+            stored_as="af",
+            bounds=(1, 1_000_000_000),
+        ),
+    ] = None
 
     @property
     def has_credentials(self) -> bool:

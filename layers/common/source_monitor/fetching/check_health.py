@@ -22,17 +22,25 @@ def health_check_step(context: Context, job: Job) -> Step:
     source = context.sources.get(job.source_id or "")
     if source is None:
         return job.done()
-    try:
-        verdict = check_url(context.web, context.settings, source.config, proxy_url(context, source.config.proxy))
-    except FetchError as error:
-        verdict = Verdict(failure=error.failure)
-    entry = replace(_entry(source, verdict, context.now()), duration_ms=verdict.duration_ms)
+    verdict = check_source(context, source)
+    entry = check_entry(source, verdict, context.now())
     context.logs.add(entry)
     if verdict.failure:
         hold_domain_if_asked(context, source.domain, Failed(verdict.failure, verdict.retry_after_seconds))
     elif source.health.status is not HealthStatus.HEALTHY:
         send_if_forced(context, commit_transition(context, source, lambda _: CheckPassed()))
     return job.done(detail=entry.message, passed=int(verdict.failure is None))
+
+
+def check_source(context: Context, source: Source) -> Verdict:
+    try:
+        return check_url(context.web, context.settings, source.config, proxy_url(context, source.config.proxy))
+    except FetchError as error:
+        return Verdict(failure=error.failure)
+
+
+def check_entry(source: Source, verdict: Verdict, now: Instant) -> LogEntry:
+    return replace(_entry(source, verdict, now), duration_ms=verdict.duration_ms)
 
 
 def _entry(source: Source, verdict: Verdict, now: Instant) -> LogEntry:

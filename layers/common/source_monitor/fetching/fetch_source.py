@@ -13,6 +13,7 @@ from source_monitor.domain.times import Instant
 from source_monitor.fetching.classify_answer import classify_answer
 from source_monitor.fetching.follow_up import follow_up
 from source_monitor.fetching.ingest import ingest
+from source_monitor.fetching.place_failure import ask_for_probes_if_down, with_its_outage
 from source_monitor.fetching.request_source import request_source
 from source_monitor.fetching.rules.log_entry import fetch_log_entry
 from source_monitor.fetching.source_lease import claim_source, give_back_on_error
@@ -45,6 +46,7 @@ def fetch_source(context: Context, source_id: str, time_left: TimeLeft) -> Fetch
         # Another thread may be opening a large document by now, and memory should not hold both.
         del classified
         outcome = with_verified_move(context, source, outcome, time_left)
+        outcome = with_its_outage(context, source, outcome)
 
         entry = fetch_log_entry(source, outcome, context.now(), time.monotonic() - started)
         context.logs.add(entry)
@@ -55,6 +57,7 @@ def fetch_source(context: Context, source_id: str, time_left: TimeLeft) -> Fetch
             return decide(current, happening, now, context.settings, context.chance())
 
         stored = commit_decision(context, source, decide_from, release=lease)
+        ask_for_probes_if_down(context, stored, outcome)
         return Fetched(stored or source, entry)
     return None
 

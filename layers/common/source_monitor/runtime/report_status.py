@@ -49,8 +49,10 @@ def report_status(context: Context) -> Status:
         jobs=context.jobs.several([job_for(kind, None, now).id for kind in STANDING_JOBS]),
         problems=[
             *problems.storage_problems(write_refusal),
+            *problems.outage_problems(context.outages.open()),
             *problems.scheduler_problems(sweep, now, context.settings),
             *problems.dead_letter_problems({role: queue.dead for role, queue in queues.items()}),
             *problems.delivery_problems(context.subscriptions.all()),
+            *problems.configuration_problems(totals),
         ],
     )

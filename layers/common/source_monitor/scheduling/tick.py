@@ -8,6 +8,7 @@ from source_monitor.core.thread_pool import map_in_threads
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.jobs import STANDING_JOBS, Role, job_for
 from source_monitor.domain.times import HOUR, Instant
+from source_monitor.scheduling.outages.request_review import request_review_if_needed
 from source_monitor.scheduling.rules.selection import horizon_of
 from source_monitor.scheduling.rules.tick_plan import TickPlan, plan_tick
 
@@ -30,18 +31,21 @@ class TickReport:
 
 def tick(context: Context, time_left: TimeLeft) -> TickReport:
     sweep, depth = context.stack_rows.load_sweep(), context.queues.depth(Role.FETCH)
+    tracked = context.outages.tracked()
+    outages = [each.outage for each in tracked if each.outage.ended_at is None]
     now, settings = context.now(), context.settings
     due = context.source_queries.due_by(horizon_of(now, settings))
     slots, holds = context.domains.all_slots(now), context.domains.all_holds(now)
-    plan = plan_tick(due, sweep, depth, slots, holds, now, settings, context.chance)
+    plan = plan_tick(due, sweep, depth, slots, holds, now, settings, context.chance, outages)
     _send_fetches(context, plan, now)
     context.domains.book(plan.slots)
     housekeeping_at = _keep_standing_jobs(context, sweep.housekeeping_at)
     context.stack_rows.save_sweep(replace(plan.sweep, housekeeping_at=housekeeping_at))
     jobs = sum(_send_jobs(context, role, sweep.read_at) for role in Role if role is not Role.FETCH)
+    request_review_if_needed(context, tracked)
     if context.resources.event_bus_name or context.resources.alert_topic_arn or context.subscriptions.all():
         context.queues.nudge_subscriptions(0)
-    moved = _move_to_slots(context, plan, time_left)
+    moved = _move_sources(context, plan, time_left)
     return TickReport(sum(len(message.hints) for message in plan.messages), moved, jobs, plan.sweep.lag_seconds)
 
 
@@ -52,7 +56,7 @@ def _send_fetches(context: Context, plan: TickPlan, planned_at: Instant) -> None
     map_in_threads(context.queues.send_fetches, list(chunks(messages, _MESSAGES_PER_THREAD)), _THREADS)
 
 
-def _move_to_slots(context: Context, plan: TickPlan, time_left: TimeLeft) -> int:
+def _move_sources(context: Context, plan: TickPlan, time_left: TimeLeft) -> int:
     """Runs last, and only while time remains: a source that is not moved stays due, and a later tick finds it."""
     moved = 0
     for moves in chunks(plan.moves, _MOVES_AT_ONCE):

@@ -27,6 +27,12 @@ def commit_transition(
     return commit_decision(context, source, decide_from, release)
 
 
+def commit_if_it_changes(context: Context, source: Source, happening: Happening) -> None:
+    """For a happening that is told again and again, and means something only the first time."""
+    if decide(source, happening, context.now(), context.settings, 0) != Decision(source):
+        commit_transition(context, source, lambda _: happening)
+
+
 def commit_decision(
     context: Context, source: Source, decide_from: Callable[[Source, Instant], Decision], release: Lease | None
 ) -> Source | None:

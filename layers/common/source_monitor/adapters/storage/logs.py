@@ -15,8 +15,9 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import DAY, Instant, sortable
 
 _FAILURE_SHARDS = 4
-# Notices have a partition of their own, so that an outage's failures cannot bury them.
+# Notices and changes of state have a partition of their own, so that an outage's failures cannot bury them.
 _NOTICES = "notice"
+_NOTICE_KINDS = (LogKind.NOTICE, LogKind.STATE)
 _FILTERED_PAGE_ROWS = 500
 _DELETED_AT_ONCE = 1000
 _END_OF_TIME = 1e12
@@ -74,14 +75,14 @@ class LogStore:
             entry=_ENTRY.encode(entry),
             kind=entry.kind.value,
             category=entry.error_category and entry.error_category.value,
-            notable_partition=_NOTICES if entry.kind is LogKind.NOTICE else failures,
+            notable_partition=_NOTICES if entry.kind in _NOTICE_KINDS else failures,
             expires_at=math.ceil(entry.at + self._kept_seconds(entry.kind)),
         )
 
     def of_source(
         self, source_id: str, kind: LogKind | None, category: Category | None, before: str | None, limit: int
     ) -> Page[LogEntry]:
-        size = _FILTERED_PAGE_ROWS if category or kind in (LogKind.NOTICE, LogKind.HEALTH_CHECK) else limit + 1
+        size = _FILTERED_PAGE_ROWS if category or kind in (*_NOTICE_KINDS, LogKind.HEALTH_CHECK) else limit + 1
         queries = [
             LogRow.query(
                 _partition(source_id, each),
@@ -98,8 +99,8 @@ class LogStore:
     def notable(
         self, kind: LogKind | None, category: Category | None, before: str | None, limit: int
     ) -> Page[LogEntry]:
-        notices = [_NOTICES] if kind in (None, LogKind.NOTICE) and not category else []
-        failures = [f"failure#{shard}" for shard in range(_FAILURE_SHARDS) if kind is not LogKind.NOTICE]
+        notices = [_NOTICES] if kind in (None, *_NOTICE_KINDS) and not category else []
+        failures = [f"failure#{shard}" for shard in range(_FAILURE_SHARDS) if kind not in _NOTICE_KINDS]
         size = _FILTERED_PAGE_ROWS if failures and (kind or category) else limit + 1
         queries = [
             LogRow.notable.query(partition, LogRow.id < (before or "~"), scan_index_forward=False, page_size=size)

@@ -33,6 +33,9 @@ _HEALTH = Codec(
         "paused_until": "pu",
         "fetches_since_pause": "n",
         "announced_outage_since": "o",
+        "down_since": "d",
+        "before_failures": "bf",
+        "retry_after": "ra",
     },
 )
 _POLLING = Codec(
@@ -86,7 +89,7 @@ class DueIndex(GlobalSecondaryIndex["SourceRow"]):
 
 
 class TroubledIndex(GlobalSecondaryIndex["SourceRow"]):
-    """Sparse: only the sources that are not healthy, by status."""
+    """Sparse: only the sources that are not healthy, are failing or are down, by status."""
 
     class Meta:
         index_name = "troubled"
@@ -94,6 +97,17 @@ class TroubledIndex(GlobalSecondaryIndex["SourceRow"]):
 
     troubled_shard = NumberAttribute(hash_key=True, attr_name="tp")
     troubled_key = UnicodeAttribute(range_key=True, attr_name="tk")
+
+
+class DomainIndex(GlobalSecondaryIndex["SourceRow"]):
+    """Each domain's sources. No poll changes its keys, so no poll pays for it."""
+
+    class Meta:
+        index_name = "domain"
+        projection = KeysOnlyProjection()
+
+    domain = UnicodeAttribute(hash_key=True, attr_name="d")
+    id = UnicodeAttribute(range_key=True)
 
 
 class SourceRow(LeasedRow):
@@ -121,6 +135,7 @@ class SourceRow(LeasedRow):
     troubled_key = UnicodeAttribute(attr_name="tk", null=True)
     due = DueIndex()
     troubled = TroubledIndex()
+    by_domain = DomainIndex()
 
 
 def source_of(row: SourceRow) -> Source:
@@ -150,8 +165,11 @@ def row_of(source: Source) -> SourceRow:
 
 def changes(before: Source, after: Source) -> list[Action]:
     """Updates only the attributes that differ, so that what others wrote to the rest of the row is kept."""
-    old = _values(before)
-    changed = {name: value for name, value in _values(after).items() if value != old[name]}
+    old, new = _values(before), _values(after)
+    changed = {name: value for name, value in new.items() if value != old[name]}
+    # Version 0.1.0 left a source out of that index while it was failing and still healthy.
+    if new["troubled_key"]:
+        changed |= {name: new[name] for name in ("troubled_shard", "troubled_key")}
     # The scheduler moves a source without raising its revision, so the schedule is always set whole.
     if after.schedule != before.schedule:
         changed |= schedule_values(after.schedule)
@@ -173,7 +191,8 @@ def schedule_values(schedule: Schedule | None) -> dict[str, Any]:
 
 
 def _values(source: Source) -> dict[str, Any]:
-    troubled = source.health.status is not HealthStatus.HEALTHY
+    health = source.health
+    troubled = health.status is not HealthStatus.HEALTHY or health.last_error or health.down_since
     return schedule_values(source.schedule) | {
         "config": _CONFIG.encode(source.config),
         "health": _HEALTH.encode(source.health),

@@ -8,6 +8,7 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.transactions import TransactWrite
 
 from source_monitor.adapters.storage.control_row import ONLY, ControlRow
+from source_monitor.adapters.storage.failure_reports import report_row
 from source_monitor.adapters.storage.jobs import job_row
 from source_monitor.adapters.storage.logs import LogStore
 from source_monitor.adapters.storage.rows import ConditionFailedError, transact
@@ -99,6 +100,8 @@ class SourceStore:
                 transaction.save(self._logs.row_of(entry))
             if outbox:
                 transaction.save(job_row(outbox, outbox.requested_at))
+            if decision.report:
+                transaction.save(report_row(decision.report))
             if moved:
                 _claim_url(transaction, after)
                 transaction.delete(ControlRow(_url_key(before.config.feed_url), ONLY))
@@ -109,7 +112,7 @@ class SourceStore:
 
         with suppress(ConditionFailedError):
             # A transaction is billed twice, so an ordinary poll makes none.
-            if moved or outbox or decision.logs:
+            if moved or outbox or decision.logs or decision.report:
                 transact(SourceRow, fill)
             else:
                 SourceRow.change((before.id,), actions, condition)

@@ -18,7 +18,7 @@ from source_monitor.adapters.web.locations import redirect_target, wire_url
 from source_monitor.adapters.web.sockets import SharedTls, TimedSocket
 from source_monitor.adapters.web.transport import exchange
 from source_monitor.domain.causes import Cause
-from source_monitor.domain.errors import FetchConnectionError, UnexpectedResponseError
+from source_monitor.domain.errors import ConfigurationFaultError, UnexpectedResponseError
 from source_monitor.domain.settings import Settings, variable_name
 from source_monitor.domain.urls import Origin, has_userinfo, is_usable, origin_of, with_userinfo_of
 from source_monitor.domain.web import Redirect, Request, Response
@@ -93,7 +93,7 @@ class Visit:
         if not proxy_url:
             return self._dialer.open(target)
         if not is_usable(proxy_url):
-            raise FetchConnectionError(Cause.PROXY, "The proxy's address is not a valid http or https URL.")
+            raise ConfigurationFaultError(Cause.PROXY, "The proxy's address is not a valid http or https URL.")
         return self._dialer.open_proxy(origin_of(proxy_url), target)
 
 

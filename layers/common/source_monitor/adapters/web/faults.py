@@ -9,7 +9,12 @@ import urllib3.exceptions
 
 from source_monitor.adapters.web.deadline import Deadline
 from source_monitor.domain.causes import Cause
-from source_monitor.domain.errors import FetchConnectionError, FetchError, UnexpectedResponseError
+from source_monitor.domain.errors import (
+    ConfigurationFaultError,
+    FetchConnectionError,
+    FetchError,
+    UnexpectedResponseError,
+)
 
 # Every error of requests is an OSError.
 EXCHANGE_ERRORS = (OSError, ValueError, http.client.HTTPException, urllib3.exceptions.HTTPError)
@@ -46,7 +51,7 @@ def fault_of(error: BaseException, host: str, deadline: Deadline) -> FetchError:
 
 def proxy_refusal(status: int, host: str) -> FetchError:
     if status == http.HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
-        return FetchConnectionError(Cause.PROXY, "The proxy needs credentials, or refused those given (HTTP 407).")
+        return ConfigurationFaultError(Cause.PROXY, "The proxy needs credentials, or refused those given (HTTP 407).")
     return FetchConnectionError(Cause.PROXY, f"The proxy did not connect to {host} (HTTP {status}).")
 
 

@@ -15,7 +15,8 @@ def fetch_log_entry(source: Source, outcome: Outcome, now: Instant, seconds_take
 
 def _entry(source: Source, outcome: Outcome, now: Instant) -> LogEntry:
     if isinstance(outcome, Failed):
-        return failure_entry(source, LogKind.FETCH, outcome.failure, outcome.evidence, now)
+        entry = failure_entry(source, LogKind.FETCH, outcome.failure, outcome.evidence, now)
+        return replace(entry, outage_id=outcome.outage_id)
     entry = LogEntry(source.id, now, LogKind.FETCH, Level.INFO, "Unchanged", LogOutcome.FETCHED, outcome.http_status)
     if outcome.not_modified:
         return replace(entry, message="Not modified", outcome=LogOutcome.NOT_MODIFIED)

@@ -2,17 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from source_monitor.domain.fleet import Totals
 from source_monitor.domain.jobs import Role
+from source_monitor.domain.outages import Outage
 from source_monitor.domain.problems import Problem, ProblemCode
 from source_monitor.domain.scheduling import Sweep
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.subscriptions import Channel, Subscription
-from source_monitor.domain.times import MINUTE, Instant
+from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import without_queries
 
 _LATE_SECONDS = 5 * MINUTE
 _MISSED_TICKS = 3
 _FAILED_DELIVERIES = 3
+
+
+def outage_problems(outages: Iterable[Outage]) -> Iterator[Problem]:
+    for outage in outages:
+        what = f"{outage.domain} has been down" if outage.domain else "Our own network has been down"
+        failed = f"{_counted(outage.sources, 'source')} failed"
+        yield Problem(
+            ProblemCode.OUTAGE, f"{what} since {rfc3339(outage.started_at)}, and {failed}. {outage.error.message}"
+        )
 
 
 def scheduler_problems(sweep: Sweep, now: Instant, settings: Settings) -> Iterator[Problem]:
@@ -49,6 +60,11 @@ def delivery_problems(subscriptions: Iterable[Subscription]) -> Iterator[Problem
 def storage_problems(refusal: str | None) -> Iterator[Problem]:
     if refusal:
         yield Problem(ProblemCode.STORAGE_FAILING, f"The tables take no writes: {refusal}")
+
+
+def configuration_problems(totals: Totals) -> Iterator[Problem]:
+    for message, count in totals.misconfigured.items():
+        yield Problem(ProblemCode.CONFIGURATION, f"{_counted(count, 'source')} cannot be fetched. {message}")
 
 
 def _receiver_name(subscription: Subscription) -> str:

@@ -1,18 +1,25 @@
 """One tick of the scheduler, as a plan: what to send, what to move and what to remember."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from source_monitor.domain.jobs import QueueDepth
+from source_monitor.domain.outages import Outage
 from source_monitor.domain.scheduling import DueSource, FetchMessage, Slots, Sweep
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import Schedule
 from source_monitor.domain.times import Instant
 from source_monitor.scheduling.rules.packing import pack_messages
 from source_monitor.scheduling.rules.politeness import Window, gap_seconds, pace_domain
-from source_monitor.scheduling.rules.selection import horizon_of, select_due_sources, sweep_after_sending
+from source_monitor.scheduling.rules.selection import (
+    MOST_READ_PER_TICK,
+    horizon_of,
+    select_due_sources,
+    sweep_after_sending,
+)
 from source_monitor.sources.rules.decider import deferred_schedule
+from source_monitor.sources.rules.outage_holds import outage_schedule
 
 # Moving a source to its domain's next free slot is a write, so a tick makes only so many. A source that is
 # not moved stays due, and a later tick finds it again.
@@ -38,10 +45,12 @@ def plan_tick(
     now: Instant,
     settings: Settings,
     chance: Callable[[], float],
+    outages: Sequence[Outage] = (),
 ) -> TickPlan:
     window = _window(sweep, now, settings)
     booked_up = {domain for domain, bookings in slots.items() if bookings.next_free > window.end}
-    selection = select_due_sources(due, sweep, depth, booked_up, now, settings)
+    in_an_outage: list[DueSource] = []
+    selection = select_due_sources(_setting_aside(due, outages, in_an_outage), sweep, depth, booked_up, now, settings)
     sends = [(now, source) for source in selection.sources if source.forced]
     moves: list[tuple[DueSource, Schedule]] = []
     booked: dict[str, Slots] = {}
@@ -53,8 +62,25 @@ def plan_tick(
         moves += [(source, deferred_schedule(slot, now)) for slot, source in pacing.moves]
         if pacing.slots:
             booked[domain] = pacing.slots
+    moves += [(source, outage_schedule(now)) for source in in_an_outage[: move_budget - len(moves)]]
     messages = pack_messages(sends, now, settings)
     return TickPlan(messages, moves, booked, sweep_after_sending(selection, sweep, depth, len(messages), settings))
+
+
+def _setting_aside(due: Iterable[DueSource], outages: Sequence[Outage], aside: list[DueSource]) -> Iterator[DueSource]:
+    """Yields the due sources that no outage covers, and adds the others to `aside`.
+
+    Those that an earlier tick has sent are among them: once they are held, their messages find nothing due.
+    """
+    domains = {outage.domain for outage in outages}
+    covers_all = None in domains
+    for source in due:
+        if source.forced or not (covers_all or source.domain in domains):
+            yield source
+        elif len(aside) < (MOST_MOVES_PER_TICK if covers_all else MOST_READ_PER_TICK):
+            aside.append(source)
+        else:
+            return
 
 
 def _window(sweep: Sweep, now: Instant, settings: Settings) -> Window:

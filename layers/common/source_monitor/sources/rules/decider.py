@@ -9,9 +9,12 @@ from typing import assert_never
 from source_monitor.domain.decisions import (
     CheckPassed,
     Decision,
+    DownConfirmed,
     Edited,
+    Excused,
     Happening,
     Hinted,
+    Released,
     Requested,
     Reset,
     SubscriptionChanged,
@@ -22,21 +25,25 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import HealthStatus, Polling, Reason, Schedule, Source, SourceConfig
 from source_monitor.domain.times import Instant, after
 from source_monitor.sources.rules import announcements, health, hints
+from source_monitor.sources.rules.down_and_up import decision_after_confirmed_down, with_up
+from source_monitor.sources.rules.failures import decision_after_failure
 from source_monitor.sources.rules.feed_warnings import warnings_after_reset
 from source_monitor.sources.rules.interval import wait_after_success
 from source_monitor.sources.rules.moves import confirmed_new_url
+from source_monitor.sources.rules.outage_holds import source_after_excuse, source_after_release
 from source_monitor.sources.rules.polling import polling_after_success
-from source_monitor.sources.rules.retry import hold_after, stall_seconds
+from source_monitor.sources.rules.retry import stall_seconds
 from source_monitor.sources.rules.rhythm.learning import rhythm_after_reading
+from source_monitor.sources.rules.schedules import due_after_holds, due_at
 
 
 def decide(source: Source, happening: Happening, now: Instant, settings: Settings, chance: float) -> Decision:  # noqa: C901
     """`chance` is a draw from [0, 1), which sets the jitter."""
     match happening:
         case Succeeded():
-            return _after_success(source, happening, now, settings, chance)
+            return with_up(source, _after_success(source, happening, now, settings, chance), "success", now)
         case Failed():
-            return _after_failure(source, happening, now, settings, chance)
+            return decision_after_failure(source, happening, now, settings, chance)
         case Stalled() | Interrupted():
             return _after_unfinished_fetch(source, happening, now, settings, chance)
         case Superseded():
@@ -46,13 +53,19 @@ def decide(source: Source, happening: Happening, now: Instant, settings: Setting
         case Requested():
             return Decision(_after_request(source, happening, now))
         case Reset():
-            return Decision(_after_reset(source, now, happening.forced))
+            return with_up(source, Decision(_after_reset(source, now, happening.forced)), "reset", now)
         case Edited():
-            return Decision(_after_edit(source, happening.config, now, settings, chance))
+            return _with_up_after_edit(source, _after_edit(source, happening.config, now, settings, chance), now)
         case Hinted():
             return Decision(hints.source_after_hint(source, happening.pushed, now))
         case SubscriptionChanged():
             return Decision(_after_subscription_change(source, happening, now, settings, chance))
+        case DownConfirmed():
+            return decision_after_confirmed_down(source, happening, now, settings)
+        case Excused():
+            return Decision(source_after_excuse(source, happening, now))
+        case Released():
+            return Decision(source_after_release(source, now))
         case _:
             assert_never(happening)
 
@@ -82,20 +95,7 @@ def _after_success(source: Source, succeeded: Succeeded, now: Instant, settings:
         pushes=hints.pushes_after_success(source.pushes, succeeded),
     )
     wait, reason = wait_after_success(changed, succeeded.cache_seconds, now, settings, chance)
-    return announcements.decision_after_success(source, _due_at(changed, after(now, wait), reason, now), now)
-
-
-def _after_failure(source: Source, failed: Failed, now: Instant, settings: Settings, chance: float) -> Decision:
-    hold = hold_after(failed, source.health.failures + 1, settings, chance)
-    worse = health.after_failure(source.health, failed.failure, hold, now, settings)
-    polling = replace(source.polling, last_fetched_at=now, redirect_url=None, redirect_count=0, stalls=0)
-    reason = hold.reason if worse.paused_until is None else Reason.AUTO_PAUSE
-    changed = replace(source, health=worse, polling=polling, pushes=hints.pushes_after_failure(source.pushes))
-    changed = _due_at(changed, worse.backoff_until or now, reason, now)
-    newly_paused = worse.paused_at != source.health.paused_at
-    return (
-        announcements.decision_after_pause(source, changed, failed.failure, now) if newly_paused else Decision(changed)
-    )
+    return announcements.decision_after_success(source, due_at(changed, after(now, wait), reason, now), now)
 
 
 def _after_unfinished_fetch(
@@ -112,9 +112,7 @@ def _after_unfinished_fetch(
     stalls = source.polling.stalls + 1
     held = replace(marked, polling=replace(marked.polling, stalls=stalls))
     until = after(now, stall_seconds(stalls, settings, chance))
-    if (backoff := source.health.backoff_until) and backoff > until:
-        return Decision(_due_at(held, backoff, _hold_reason(source), now), logs)
-    return Decision(_due_at(held, until, Reason.STALLED, now), logs)
+    return Decision(due_after_holds(held, until, Reason.STALLED, now), logs)
 
 
 def _after_request(source: Source, request: Requested, now: Instant) -> Source:
@@ -165,12 +163,17 @@ def _after_edit(source: Source, config: SourceConfig, now: Instant, settings: Se
         unread = replace(edited.polling, etag=None, last_modified=None, body_hash=None, epoch=polling.epoch + 1)
         edited = replace(edited, polling=unread)
     if config.active != old.active:
-        held_until = max(source.health.backoff_until or now, now)
-        return _due_at(edited, held_until, _hold_reason(source) if held_until > now else Reason.REQUESTED, now)
+        return due_after_holds(edited, now, Reason.REQUESTED, now)
     waits_by_interval = source.schedule and source.schedule.reason in hints.CHOSEN_WAITS
     if waits_by_interval and _interval_settings(config) != _interval_settings(old):
         return _with_wait_chosen_again(edited, now, settings, chance)
     return edited
+
+
+def _with_up_after_edit(source: Source, edited: Source, now: Instant) -> Decision:
+    if edited.config.feed_url != source.config.feed_url:
+        return with_up(source, Decision(edited), "reset", now)
+    return Decision(edited) if edited.config.active else with_up(source, Decision(edited), "deactivated", now)
 
 
 def _after_subscription_change(
@@ -188,19 +191,13 @@ def _after_subscription_change(
 def _with_wait_chosen_again(source: Source, now: Instant, settings: Settings, chance: float) -> Source:
     fetched_at = source.polling.last_fetched_at or now
     wait, reason = wait_after_success(source, None, fetched_at, settings, chance)
-    return _due_at(source, max(after(fetched_at, wait), now), reason, now)
+    return due_at(source, max(after(fetched_at, wait), now), reason, now)
 
 
 def _interval_settings(config: SourceConfig) -> tuple[float | None, ...]:
     if config.adaptive_fetching_enabled:
         return config.max_interval_minutes, config.poll_effort
     return (config.fetch_interval_minutes,)
-
-
-def _hold_reason(source: Source) -> Reason:
-    if source.health.paused_until:
-        return Reason.AUTO_PAUSE
-    return Reason.CIRCUIT if source.health.circuit_until else Reason.RETRY
 
 
 def _marked_unfinished(source: Source) -> Source:
@@ -210,7 +207,3 @@ def _marked_unfinished(source: Source) -> Source:
 def _due_again(source: Source, now: Instant) -> Source:
     """Keeps the due time. The new `planned_at` tells the next tick that the source needs sending again."""
     return replace(source, schedule=source.schedule and replace(source.schedule, planned_at=now))
-
-
-def _due_at(source: Source, at: Instant, reason: Reason, now: Instant) -> Source:
-    return replace(source, schedule=Schedule(at, reason, now) if source.config.active else None)

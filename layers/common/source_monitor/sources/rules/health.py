@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from source_monitor.domain.errors import Failure
 from source_monitor.domain.settings import DUE_SLACK_SECONDS, Settings
-from source_monitor.domain.source import Health, HealthStatus
+from source_monitor.domain.source import Health, HealthStatus, Standing
 from source_monitor.domain.times import DAY, MINUTE, Instant, after
 from source_monitor.sources.rules.retry import Hold
 
@@ -28,6 +28,7 @@ def after_failure(health: Health, failure: Failure, hold: Hold, now: Instant, se
         failures=health.failures + 1,
         failing_since=health.failing_since or now,
         last_error=failure,
+        before_failures=health.before_failures or _standing_if_working(health),
     )
     # A failure during a pause is counted, and leaves the pause as it is. A fetch may start a little early, hence
     # the slack: the fetch that ends a pause is not inside it.
@@ -47,6 +48,18 @@ def after_reset(health: Health, now: Instant) -> Health:
     return with_status(fresh, HealthStatus.HEALTHY, now)
 
 
+def with_failures_taken_back(health: Health) -> Health:
+    """What was announced stays so, and is answered by the next success."""
+    if health.before_failures is None:
+        return health
+    return Health(
+        **health.before_failures._asdict(),
+        announced_outage_since=health.announced_outage_since,
+        down_since=health.down_since,
+        retry_after=health.retry_after,
+    )
+
+
 def with_status(health: Health, status: HealthStatus, now: Instant) -> Health:
     return health if status is health.status else replace(health, status=status, status_changed_at=now)
 
@@ -63,6 +76,12 @@ def status_of(health: Health) -> HealthStatus:
     if health.window.endswith("11") or (health.window.endswith("1") and health.status in _RECOVERING_FROM):
         return HealthStatus.IMPROVING
     return HealthStatus.WARNING if rate >= _WARNING_RATE else HealthStatus.CRITICAL
+
+
+def _standing_if_working(health: Health) -> Standing | None:
+    if not health.worked_before_failing:
+        return None
+    return Standing(health.status, health.status_changed_at, health.window, health.fetches_since_pause)
 
 
 def _with_result(health: Health, result: str) -> Health:

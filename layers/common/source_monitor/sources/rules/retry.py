@@ -8,7 +8,7 @@ from source_monitor.domain.errors import ErrorCode, Failure
 from source_monitor.domain.fetch_outcomes import Failed
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.source import Reason
-from source_monitor.domain.times import DAY, HOUR, MINUTE
+from source_monitor.domain.times import DAY, HOUR, MINUTE, Instant, after
 from source_monitor.sources.rules.jitter import jitter_only_longer
 
 
@@ -48,6 +48,10 @@ def hold_after(failed: Failed, failures: int, settings: Settings, chance: float)
     asked = jitter_only_longer(min(failed.retry_after_seconds or 0, DAY), settings, chance)
     reason = Reason.RETRY_AFTER if asked > earned else Reason.CIRCUIT if opens else Reason.RETRY
     return Hold(max(earned, asked), reason, earned if opens else None)
+
+
+def retry_after_of(failed: Failed, now: Instant) -> Instant | None:
+    return after(now, min(failed.retry_after_seconds, DAY)) if failed.retry_after_seconds else None
 
 
 def stall_seconds(stalls: int, settings: Settings, chance: float) -> float:

@@ -1,0 +1,116 @@
+"""Outages: one incident that fails many sources at once, at a domain or in our own network."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from source_monitor.domain.causes import Cause
+from source_monitor.domain.errors import Failure
+from source_monitor.domain.events import Event, EventType, Json, error_fields, time_field
+from source_monitor.domain.text import digest
+from source_monitor.domain.times import DAY, Instant, rfc3339
+
+# A scope is what an outage can cover: a domain, or else this, which stands for our own network.
+OWN_NETWORK = "*"
+LONGEST_OUTAGE_SECONDS = DAY
+
+_SILENCES = (Cause.DNS, Cause.REFUSED, Cause.UNREACHABLE, Cause.RESET, Cause.TLS, Cause.CONNECT_TIMEOUT, Cause.DEADLINE)
+
+
+class OutageScope(StrEnum):
+    DOMAIN = "domain"
+    OWN = "own"
+
+
+@dataclass(frozen=True)
+class Outage:
+    id: str
+    # None if the outage is our own.
+    domain: str | None
+    error: Failure
+    # How many sources have failed in it.
+    sources: int
+    started_at: Instant
+    ended_at: Instant | None = None
+
+    @property
+    def scope(self) -> str:
+        return self.domain or OWN_NETWORK
+
+    def covers(self, domain: str) -> bool:
+        return self.domain in (None, domain)
+
+    def explains(self, domain: str, failure: Failure) -> bool:
+        if self.domain is None:
+            return got_no_answer(failure)
+        return self.domain == domain and kind_of(failure) == kind_of(self.error) and not failure.is_our_fault
+
+    def fields(self) -> Json:
+        return {
+            "id": self.id,
+            "scope": (OutageScope.DOMAIN if self.domain else OutageScope.OWN).value,
+            "domain": self.domain,
+            "error": error_fields(self.error),
+            "sources": self.sources,
+            "started_at": rfc3339(self.started_at),
+            "ended_at": time_field(self.ended_at),
+        }
+
+
+@dataclass(frozen=True)
+class TrackedOutage:
+    """An outage that is open, or has ended so lately that sources may still be held by it."""
+
+    outage: Outage
+    # The scope's last known success. A source that began to fail after it was working before the incident.
+    worked_at: Instant
+    opened_at: Instant
+    # No source was held for this outage before then.
+    held_since: Instant
+    # The sources that were held up to this time have added their tags.
+    tagged_until: Instant
+    # Those who opened it. They can be probed even if a sample of the scope finds no other working source.
+    witness_ids: tuple[str, ...] = ()
+    # Webhooks with any of these tags have been told of it.
+    tags: tuple[str, ...] = ()
+    # The tick for which the last probe was made.
+    probed_tick_at: Instant = 0
+
+
+@dataclass(frozen=True)
+class FailureReport:
+    """A failure that may be part of an outage, for the outage job to look into."""
+
+    source_id: str
+    domain: str
+    at: Instant
+    failure: Failure
+    # When this spell of failures began, and whether the fetch before it had succeeded.
+    failing_since: Instant
+    was_working: bool
+    # The source is due a `source.down`, unless the failure turns out to be an outage's.
+    awaits_down: bool = False
+    is_probe: bool = False
+    # The end of the wait that the server asked for.
+    retry_after: Instant | None = None
+
+
+@dataclass(frozen=True)
+class ScopeRecord:
+    """What probes and outages have shown of a scope. Polls never write it."""
+
+    worked_at: Instant = 0
+    # When an outage was ended for its age. The scope opens no other until it has worked since.
+    given_up_at: Instant | None = None
+
+
+def got_no_answer(failure: Failure) -> bool:
+    return failure.http_status is None and failure.cause in _SILENCES
+
+
+def kind_of(failure: Failure) -> tuple[Cause, int | None]:
+    return failure.cause, failure.http_status
+
+
+def outage_event(kind: EventType, tracked: TrackedOutage, now: Instant, **data: object) -> Event:
+    about = {"outage": tracked.outage.fields(), "tags": list(tracked.tags)}
+    return Event("evt_" + digest(kind, tracked.outage.id, size=16), kind, rfc3339(now), None, about | data)

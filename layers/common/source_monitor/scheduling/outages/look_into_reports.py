@@ -1,0 +1,98 @@
+"""Decides, scope by scope, what the reported failures are: an outage, or feeds that are down."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.decisions import DownConfirmed
+from source_monitor.domain.events import EventType
+from source_monitor.domain.outages import OWN_NETWORK, FailureReport, ScopeRecord, TrackedOutage, outage_event
+from source_monitor.domain.source import Source
+from source_monitor.scheduling.outages.excuse_failures import save_outage, with_tags
+from source_monitor.scheduling.rules.outage_course import new_outage
+from source_monitor.scheduling.rules.outage_inquiry import WINDOW_SECONDS, Finding, inquire, needs_inquiry, scopes_of
+from source_monitor.sources.commit_transition import commit_if_it_changes
+
+_SCOPES_A_STEP = 50
+
+
+@dataclass
+class Inquiry:
+    probes: list[Source] = field(default_factory=list)
+    has_more: bool = False
+    # No source of these scopes is called down yet.
+    unsettled: set[str] = field(default_factory=set)
+
+
+def look_into_reports(context: Context, reports: Sequence[FailureReport]) -> Inquiry:
+    """`reports` are those that belong to no outage."""
+    inquiry, now = Inquiry(), context.now()
+    tracked = {each.outage.scope: each for each in context.outages.tracked()}
+    for number, (scope, its_reports, record) in enumerate(_suspects(context, reports, tracked)):
+        # Silence from a domain means nothing while our own network is in doubt.
+        in_doubt = OWN_NETWORK in inquiry.unsettled and any(OWN_NETWORK in scopes_of(each) for each in its_reports)
+        if in_doubt or number >= _SCOPES_A_STEP:
+            inquiry.unsettled.add(scope)
+            continue
+        finding = _inquire(context, scope, its_reports, record)
+        if finding.witnesses:
+            _open_outage(context, scope, finding, tracked.get(scope))
+            inquiry.has_more = True
+        if finding.witnesses or finding.probes:
+            inquiry.unsettled.add(scope)
+            inquiry.probes += finding.probes
+    # However the probes fare, a source waits no longer for its `source.down` than a report counts.
+    finished = [
+        report
+        for report in reports
+        if report.at < now - WINDOW_SECONDS or (report.awaits_down and inquiry.unsettled.isdisjoint(scopes_of(report)))
+    ]
+    _confirm_downs(context, [report for report in finished if report.awaits_down])
+    context.failure_reports.delete(finished)
+    inquiry.has_more |= any(report.awaits_down for report in finished)
+    return inquiry
+
+
+def _suspects(
+    context: Context, reports: Sequence[FailureReport], tracked: dict[str, TrackedOutage]
+) -> list[tuple[str, list[FailureReport], ScopeRecord]]:
+    """The scopes that need an inquiry, each with its reports and its record. Our own network comes first."""
+    by_scope, now = defaultdict(list), context.now()
+    for report in reports:
+        for scope in scopes_of(report):
+            if scope not in tracked or tracked[scope].outage.ended_at:
+                by_scope[scope].append(report)
+    scopes = [scope for scope in by_scope if needs_inquiry(scope, by_scope[scope], 0, now)]
+    records = context.outages.records(scopes)
+    return [
+        (scope, by_scope[scope], records[scope])
+        for scope in sorted(scopes, key=lambda scope: scope != OWN_NETWORK)
+        if needs_inquiry(scope, by_scope[scope], records[scope].worked_at, now)
+    ]
+
+
+def _inquire(context: Context, scope: str, reports: Sequence[FailureReport], record: ScopeRecord) -> Finding:
+    finding = inquire(scope, reports, context.source_samples.of_scope(scope, context.chance()), record, context.now())
+    # The next sample may miss the success that this one found.
+    if finding.worked_at > record.worked_at:
+        context.outages.save_record(scope, replace(record, worked_at=finding.worked_at))
+    # A domain that has asked us to wait cannot be probed, and no source waits for it.
+    held = context.domains.holds_on({source.domain for source in finding.probes}, context.now())
+    return replace(finding, probes=tuple(source for source in finding.probes if source.domain not in held))
+
+
+def _open_outage(context: Context, scope: str, finding: Finding, earlier: TrackedOutage | None) -> None:
+    now = context.now()
+    witnesses = context.source_queries.by_id([witness.source_id for witness in finding.witnesses])
+    opened = with_tags(context, new_outage(scope, finding, earlier, now), list(witnesses.values()))
+    save_outage(context, earlier, opened, outage_event(EventType.OUTAGE_STARTED, opened, now))
+
+
+def _confirm_downs(context: Context, reports: Sequence[FailureReport]) -> None:
+    newest = {report.source_id: report for report in sorted(reports, key=lambda report: report.at)}
+    sources = list(context.source_queries.by_id(list(newest)).values())
+    map_in_threads(
+        lambda source: commit_if_it_changes(context, source, DownConfirmed(newest[source.id].failing_since)), sources
+    )
