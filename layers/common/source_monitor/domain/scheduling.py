@@ -6,6 +6,8 @@ from typing import NamedTuple
 from source_monitor.domain.times import Instant
 
 SOURCES_PER_MESSAGE = 25
+# A worker is paid until the slowest site of its message has answered, so sources that took this long travel together.
+SLOW_SECONDS = 4
 
 
 class DueSource(NamedTuple):
@@ -18,6 +20,7 @@ class DueSource(NamedTuple):
     has_slot: bool = False
     forced: bool = False
     alone: bool = False
+    slow: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,28 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import Instant
 from source_monitor.scheduling.rules.politeness import gap_seconds
 
+_Sends = Sequence[tuple[Instant, DueSource]]
+
 _PER_DOMAIN = 2
 _MESSAGES_WORTH_WAITING_FOR = 4
 _LONGEST_WAIT_FOR_COMPANY_TICKS = 0.25
 _LONGEST_DELAY_SECONDS = 900
 
 
-def pack_messages(sends: Sequence[tuple[Instant, DueSource]], now: Instant, settings: Settings) -> list[FetchMessage]:
-    # In a small fleet few sources share a second, so those that need no spacing wait a little for others.
-    ticks_to_fill = _MESSAGES_WORTH_WAITING_FOR * SOURCES_PER_MESSAGE / max(len(sends), 1)
+def pack_messages(sends: _Sends, now: Instant, settings: Settings) -> list[FetchMessage]:
+    """Slow sources get messages of their own, so that they keep no other waiting."""
+    quick, slow = ([send for send in sends if send[1].slow is is_slow] for is_slow in (False, True))
+    messages = _pack_alike(quick, sends, now, settings) + _pack_alike(slow, sends, now, settings)
+    return sorted(messages, key=lambda message: message.delay_seconds)
+
+
+def _pack_alike(sends: _Sends, all_sends: _Sends, now: Instant, settings: Settings) -> list[FetchMessage]:
+    if not sends:
+        return []
+    # Among few sources, few share a second, so those that need no spacing wait a little for others.
+    ticks_to_fill = _MESSAGES_WORTH_WAITING_FOR * SOURCES_PER_MESSAGE / len(sends)
     step = max(int(min(ticks_to_fill, _LONGEST_WAIT_FOR_COMPANY_TICKS) * settings.tick_seconds), 1)
-    spaced = _needing_their_spacing(sends, now, step, settings) if step > 1 else set()
+    spaced = _needing_their_spacing(sends, all_sends, now, step, settings) if step > 1 else set()
     by_delay = defaultdict(list)
     for at, source in sends:
         by_delay[_delay(at, now, 1 if source.forced or source.domain in spaced else step)].append(source)
@@ -30,15 +41,15 @@ def pack_messages(sends: Sequence[tuple[Instant, DueSource]], now: Instant, sett
     ]
 
 
-def _needing_their_spacing(
-    sends: Sequence[tuple[Instant, DueSource]], now: Instant, step: int, settings: Settings
-) -> set[str]:
+def _needing_their_spacing(sends: _Sends, all_sends: _Sends, now: Instant, step: int, settings: Settings) -> set[str]:
     """The domains whose fetches would bunch up, or near their budget, if they waited to share a message."""
-    per_step = Counter((source.domain, _delay(at, now, step)) for at, source in sends)
+    waiting = Counter((source.domain, _delay(at, now, step)) for at, source in sends)
+    domains = {domain for domain, _ in waiting}
+    in_all = Counter((source.domain, _delay(at, now, step)) for at, source in all_sends if source.domain in domains)
     return {
         domain
-        for (domain, _), count in per_step.items()
-        if count > _PER_DOMAIN or count * gap_seconds(domain, settings) > step / 2
+        for (domain, delay), count in in_all.items()
+        if waiting[domain, delay] > _PER_DOMAIN or count * gap_seconds(domain, settings) > step / 2
     }
 
 
