@@ -85,7 +85,7 @@ Parameters:
     Description: How long the functions' own logs are kept.
   CloudWatchDashboardEnabled:
     Type: String
-    Default: "true"
+    Default: "false"
     AllowedValues: ["true", "false"]
     Description: Whether to create the CloudWatch dashboard.
   FailedFetchAlarmPercent:

@@ -4,20 +4,21 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
 from benchmarks.freshness import measure as freshness
 from benchmarks.measured import large_feeds, local_size, local_sweep, speed, tick, usage
+from benchmarks.modelled.polls import worker_times
 from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
 # A busy second core slows the first, so the comparison with reader has the machine to itself.
-_ALONE: _Parts = {"speed": speed.measure}
+_ALONE: _Parts = {"speed": speed.measure, "usage": usage.measure}
 _BESIDE_THE_SIMULATION: _Parts = {
     "local_sweep": local_sweep.measure,
     "local_size": local_size.measure,
-    "usage": usage.measure,
     "growth": large_feeds.growth,
     "memory": large_feeds.memory,
     "tick": tick.measure,
@@ -27,8 +28,11 @@ _BESIDE_THE_SIMULATION: _Parts = {
 
 def run_all() -> dict[str, Any]:
     results = _run(_ALONE)
+    times = worker_times(results)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        simulation = pool.submit(_run, {"simulation": simulate, "adaptive_simulation": simulate_adaptive})
+        simulation = pool.submit(
+            _run, {"simulation": partial(simulate, times), "adaptive_simulation": partial(simulate_adaptive, times)}
+        )
         results |= _run(_BESIDE_THE_SIMULATION)
         results |= simulation.result()
     return results

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from benchmarks.modelled.bill import monthly_bills
 from benchmarks.modelled.polls import dollars_per_million_304s
 
 
@@ -12,11 +13,15 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "cpu_ratio_not_modified": Target(0.5, "measured", "Our CPU over reader's, for a 304"),
-    "cpu_ratio_one_new_item": Target(0.5, "measured", "The same, with one new entry"),
-    "cpu_ratio_first_fetch": Target(1.0, "measured", "The same, with every entry new"),
-    "write_units_per_304": Target(5, "measured", "DynamoDB write units, with indexes"),
-    "dollars_per_million_304s": Target(5, "modelled", "DynamoDB, Lambda, SQS and logs"),
+    "cpu_ratio_not_modified": Target(0.3, "measured", "Our CPU over reader's, for a 304 over HTTPS"),
+    "cpu_ratio_one_new_item": Target(0.35, "measured", "The same, with one new entry"),
+    "cpu_ratio_first_fetch": Target(0.55, "measured", "The same, with every entry new"),
+    "http_cpu_ratio_not_modified": Target(2, "measured", "Our CPU over reader's, for a 304 over plain HTTP"),
+    "http_cpu_ratio_one_new_item": Target(0.45, "measured", "The same, with one new entry"),
+    "http_cpu_ratio_first_fetch": Target(0.8, "measured", "The same, with every entry new"),
+    "write_units_per_304": Target(4.2, "measured", "DynamoDB write units, with indexes, over 50 polls"),
+    "dollars_per_million_304s": Target(4, "modelled", "DynamoDB, Lambda, SQS and logs, among a million sources"),
+    "idle_dollars_a_month": Target(7, "modelled", "The whole bill of ten feeds"),
     "worker_peak_mb": Target(400, "measured", "25 feeds in a message, five of 10 MB"),
     "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over CPU for 300"),
     "local_memory_over_empty": Target(2, "measured", "Local mode with 100,000 items, over with none"),
@@ -28,12 +33,17 @@ TARGETS = {
 
 
 def headlines(results: dict[str, Any]) -> dict[str, float]:
-    https = results["speed"]["cpu_ms"]["https"]
+    cpu_ratios = {
+        f"{prefix}cpu_ratio_{case}": ratios["median"]
+        for scheme, prefix in (("https", ""), ("http", "http_"))
+        for case, ratios in results["speed"]["over_reader"][scheme].items()
+    }
     fleets = results["simulation"]["steady"]["1000000"], results["adaptive_simulation"]
     empty, full = results["local_size"]["empty"], results["local_size"]["full"]
-    figures = {f"cpu_ratio_{case}": cpu["full_message"] / cpu["reader"] for case, cpu in https.items()} | {
+    figures = cpu_ratios | {
         "write_units_per_304": results["usage"]["not_modified"]["write_units"],
-        "dollars_per_million_304s": sum(dollars_per_million_304s(results)["large_fleet"].values()),
+        "dollars_per_million_304s": sum(dollars_per_million_304s(results)["1000000"].values()),
+        "idle_dollars_a_month": monthly_bills(results)["10"]["total"],
         "worker_peak_mb": results["memory"]["peak_mb"],
         "growth_at_10x": results["growth"]["cpu_seconds_3000"] / results["growth"]["cpu_seconds_300"],
         "local_memory_over_empty": full["peak_mb"] / empty["peak_mb"],

@@ -1,5 +1,6 @@
 """CPU per feed: the fetch handler beside reader and bare requests, taking turns on the same feeds."""
 
+from collections.abc import Iterable
 from functools import partial
 from statistics import median
 from tempfile import mkdtemp
@@ -10,7 +11,7 @@ from benchmarks.harness.documents import ENTRIES, document
 from benchmarks.harness.stack import Stack, Worker, running_stack
 from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE
 
-_ROUNDS = {"https": 5, "http": 1}
+_ROUNDS = 5
 _SENT_ALONE = 2
 _SENT_BARE = 5
 # Each case gives the number of the feed's newest entry, the status that it answers, and how many entries are new.
@@ -30,12 +31,21 @@ def measure() -> dict[str, Any]:
     ):
         play = partial(_measure_round, stack, worker, reader, bare)
         play("https", 2)
-        rounds = {scheme: [play(scheme, SOURCES_PER_MESSAGE) for _ in range(n)] for scheme, n in _ROUNDS.items()}
-    medians = {
-        scheme: {case: {who: median(each[case][who] for each in runs) for who in runs[0][case]} for case in _CASES}
+        rounds = {scheme: [play(scheme, SOURCES_PER_MESSAGE) for _ in range(_ROUNDS)] for scheme in ("https", "http")}
+    spreads = {
+        scheme: {case: {who: _spread(each[case][who] for each in runs) for who in runs[0][case]} for case in _CASES}
         for scheme, runs in rounds.items()
     }
-    return {"cpu_ms": medians, "feed_bytes": (len(document(0)) + len(document(1))) // 2}
+    ratios = {
+        scheme: {case: _spread(each[case]["full_message"] / each[case]["reader"] for each in runs) for case in _CASES}
+        for scheme, runs in rounds.items()
+    }
+    return {"cpu_ms": spreads, "over_reader": ratios, "feed_bytes": (len(document(0)) + len(document(1))) // 2}
+
+
+def _spread(figures: Iterable[float]) -> dict[str, float]:
+    ordered = sorted(figures)
+    return {"median": median(ordered), "least": ordered[0], "most": ordered[-1]}
 
 
 def _measure_round(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from benchmarks.harness.child import Cost
@@ -18,6 +18,7 @@ from source_monitor_cli.local.event_sources import scheduled_event
 
 _HEALTH_WINDOW = 20
 _STARTS = 3
+_UNCHANGED_POLLS = 50
 
 
 def measure() -> dict[str, Any]:
@@ -30,7 +31,10 @@ def measure() -> dict[str, Any]:
         for feed, url in enumerate(urls):
             stack.sites.publish(url, document(feed, ENTRIES + 1))
         usage["one_new_item"] = _measure_poll(stack, worker, ids, 200, 1)
-        usage["not_modified"] = _measure_poll(stack, worker, ids, 304, 0)
+        # Now and then an unchanged poll also writes the log entries of those before it.
+        polls = [_measure_poll(stack, worker, ids, 304, 0) for _ in range(_UNCHANGED_POLLS)]
+        usage["not_modified"] = {name: mean(poll.get(name, 0) for poll in polls) for name in set().union(*polls)}
+        usage["not_modified"]["source_row_bytes"] = max(poll["source_row_bytes"] for poll in polls)
         usage["not_modified_alone"] = _measure_poll(stack, worker, ids[:1], 304, 0)
         cold_start = _measure_cold_start(stack, ids[:1])
     with running_stack() as stack, stack.worker("schedule") as scheduler:

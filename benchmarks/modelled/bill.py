@@ -6,13 +6,13 @@ from typing import Any
 
 from benchmarks.harness.documents import ENTRIES
 from benchmarks.modelled import prices
-from benchmarks.modelled.polls import Invocation, dollars_per_poll, message_of
+from benchmarks.modelled.polls import NEWS_SHARE, POLL_MIX, Invocation, dollars_per_poll, message_of
+from benchmarks.simulation.fleet import FAILING_SHARE
+from source_monitor.domain.errors import Category
 from source_monitor.domain.settings import Settings
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import Template
 
-NEWS_SHARE = 0.05
-_MIX = {"not_modified": 1 - NEWS_SHARE, "one_new_item": NEWS_SHARE}
 _ITEM_MONTHS = 12
 _TICKS = 60 * prices.HOURS_A_MONTH
 _HEADROOM = 1.5
@@ -34,15 +34,15 @@ def monthly_bills(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def _bill(results: dict[str, Any], feeds: int, fleet: dict[str, float]) -> dict[str, Any]:
     polls, sources = feeds * prices.HOURS_A_MONTH, fleet["sources_per_message"]
     waiting = fleet["waiting_seconds_per_message"]
-    per_poll = [(share, dollars_per_poll(results, case, sources, waiting)) for case, share in _MIX.items()]
+    per_poll = [(share, dollars_per_poll(results, case, sources, waiting)) for case, share in POLL_MIX.items()]
     dollars = {service: polls * sum(share * each[service] for share, each in per_poll) for service in per_poll[0][1]}
     dollars["nudges"] = polls / sources * (1 - (1 - NEWS_SHARE) ** sources) * _NUDGE_DOLLARS
     dollars["scheduler"] = _scheduler_dollars(results, polls, fleet)
     dollars["sweeps"] = _housekeeping_dollars(results, feeds)
     gigabytes = _stored_bytes(results["usage"], feeds) / prices.GB
     dollars |= {"storage": gigabytes * prices.TABLE_GB_MONTH, "recovery": gigabytes * prices.RECOVERY_GB_MONTH}
-    dollars |= _idle_dollars(Template())
-    seconds = sum(share * message_of(results, case, sources, waiting).seconds for case, share in _MIX.items())
+    dollars |= _idle_dollars(Template()) | {"metrics": _metric_dollars(feeds)}
+    seconds = sum(share * message_of(results, case, sources, waiting).seconds for case, share in POLL_MIX.items())
     busy = feeds / 3600 / sources * seconds
     return {
         "dollars": dollars,
@@ -88,16 +88,22 @@ def _stored_bytes(usage: dict[str, Any], feeds: int) -> float:
     return feeds * (logs + events + items + 2 * float(usage["not_modified"]["source_row_bytes"]))
 
 
+def _metric_dollars(feeds: int) -> float:
+    """CloudWatch bills a metric only for the hours in which it is sent, and a count of zero is not sent."""
+    (dashboard,) = Template({"CloudWatchDashboardEnabled": "true"}).resources("AWS::CloudWatch::Dashboard").values()
+    names = set(re.findall(r'\["SourceMonitor", "(\w+)"', dashboard["DashboardBody"]))
+    shares = {f"Failed{each.title()}": FAILING_SHARE / len(Category) for each in Category} | {
+        "ItemsCreated": NEWS_SHARE
+    }
+    return prices.METRIC_MONTH * sum(1 - (1 - shares.get(name, 1)) ** feeds for name in names)
+
+
 def _idle_dollars(template: Template) -> dict[str, float]:
     alarms = template.resources("AWS::CloudWatch::Alarm").values()
     watched = sum(sum("MetricStat" in each for each in alarm.get("Metrics", [])) or 1 for alarm in alarms)
-    dashboards = [each["DashboardBody"] for each in template.resources("AWS::CloudWatch::Dashboard").values()]
-    metrics = set(re.findall(r'\["SourceMonitor", "(\w+)"', "".join(dashboards)))
     polled_queues = sum(bool(function.trigger("SQS")) for function in functions_of(template).values())
     return {
         "queue_polling": polled_queues * prices.IDLE_RECEIVES_PER_MINUTE * _TICKS * prices.SQS_REQUEST,
         "secrets": len(template.resources("AWS::SecretsManager::Secret")) * prices.SECRET_MONTH,
         "alarms": watched * prices.ALARM_METRIC_MONTH,
-        "metrics": len(metrics) * prices.METRIC_MONTH,
-        "dashboard": len(dashboards) * prices.DASHBOARD_MONTH,
     }

@@ -4,8 +4,7 @@ from typing import Any
 
 from benchmarks.harness.documents import ENTRIES
 from benchmarks.modelled import prices
-from benchmarks.modelled.bill import NEWS_SHARE
-from benchmarks.modelled.polls import Invocation
+from benchmarks.modelled.polls import NEWS_SHARE, Invocation
 from source_monitor.adapters.storage.events import ITEM_SHARDS
 from source_monitor.adapters.storage.source_row import DUE_SHARDS, TROUBLED_SHARDS
 from source_monitor.domain.settings import Settings

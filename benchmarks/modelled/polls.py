@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.modelled import prices
-from benchmarks.simulation.fleet import SITE_SECONDS
+from benchmarks.simulation.world import WorkerTimes
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import Template
 
+NEWS_SHARE = 0.05
+POLL_MIX = {"not_modified": 1 - NEWS_SHARE, "one_new_item": NEWS_SHARE}
 # A message is sent, received and deleted. The saving from batched sends is left out.
 _SQS_REQUESTS_PER_MESSAGE = 3
 
@@ -33,20 +35,18 @@ class Invocation:
         return self.seconds * gigabytes * prices.LAMBDA_GB_SECOND + prices.LAMBDA_REQUEST
 
 
-def message_of(results: dict[str, Any], case: str, sources: float, site_seconds: float = SITE_SECONDS) -> Invocation:
+def message_of(results: dict[str, Any], case: str, sources: float, site_seconds: float) -> Invocation:
     """Models the invocation for one message.
 
     Its sources wait in parallel, but their CPU adds up, and no CPU is assumed to overlap the waiting.
     """
-    cpu_ms = results["speed"]["cpu_ms"]["https"][case]
+    cpu_ms = {who: spread["median"] for who, spread in results["speed"]["cpu_ms"]["https"][case].items()}
     cpu_seconds = (cpu_ms["one_source"] + (sources - 1) * cpu_ms["full_message"]) / 1000
     calls_in_a_row = 1 + results["usage"][case]["calls"]
     return Invocation("fetch", cpu_seconds, site_seconds + calls_in_a_row * prices.AWS_CALL_SECONDS)
 
 
-def dollars_per_poll(
-    results: dict[str, Any], case: str, sources: float, site_seconds: float = SITE_SECONDS
-) -> dict[str, float]:
+def dollars_per_poll(results: dict[str, Any], case: str, sources: float, site_seconds: float) -> dict[str, float]:
     """Returns the price of one poll by AWS service, when a message carries `sources` sources."""
     usage = results["usage"][case]
     metrics_bytes = results["usage"]["not_modified_alone"]["log_bytes"] - results["usage"]["not_modified"]["log_bytes"]
@@ -60,9 +60,20 @@ def dollars_per_poll(
     }
 
 
+def worker_times(results: dict[str, Any]) -> WorkerTimes:
+    none, one = (
+        sum(share * message_of(results, case, sources, 0).seconds for case, share in POLL_MIX.items())
+        for sources in (0, 1)
+    )
+    return WorkerTimes(per_message=none, per_fetch=one - none)
+
+
 def dollars_per_million_304s(results: dict[str, Any]) -> dict[str, dict[str, float]]:
-    sizes = {"large_fleet": results["simulation"]["steady"]["1000000"]["sources_per_message"], "one_source": 1}
-    return {
-        name: {service: 1e6 * dollars for service, dollars in dollars_per_poll(results, "not_modified", size).items()}
-        for name, size in sizes.items()
+    """For each simulated fleet, with the size and the waiting of its messages, as in the bill."""
+    prices_of_one = {
+        size: dollars_per_poll(
+            results, "not_modified", fleet["sources_per_message"], fleet["waiting_seconds_per_message"]
+        )
+        for size, fleet in results["simulation"]["steady"].items()
     }
+    return {size: {name: 1e6 * dollars for name, dollars in price.items()} for size, price in prices_of_one.items()}

@@ -23,7 +23,6 @@ _BILL_LINES = {
     "secrets": "Secrets",
     "alarms": "Alarms",
     "metrics": "Metrics",
-    "dashboard": "CloudWatch dashboard",
 }
 _SIMULATED = {
     "minutes": ("Minutes observed", ",.0f"),
@@ -31,7 +30,10 @@ _SIMULATED = {
     "sources_per_message": ("Sources in a message", ".1f"),
     "peak_to_mean": ("Busiest 10 s over the mean", ".2f"),
     "lateness_p50_seconds": ("Lateness, median (s)", ",.1f"),
+    "lateness_p99_seconds": ("Lateness, 99th percentile (s)", ",.1f"),
     "lateness_max_seconds": ("Lateness, worst (s)", ",.0f"),
+    "lateness_with_slots_p90_seconds": ("With the wait for a slot, 90th percentile (s)", ",.0f"),
+    "lateness_with_slots_p99_seconds": ("With the wait for a slot, 99th percentile (s)", ",.0f"),
     "slot_share": ("Fetches that had been moved to a slot", ".1%"),
     "longest_line_hours": ("Longest line for a domain (h)", ".1f"),
     "busiest_domain_minute": ("Most fetches of one domain in a minute", ",.0f"),
@@ -65,7 +67,7 @@ def tables(report: dict[str, Any]) -> dict[str, Table]:
     return {
         "targets": [["Figure", "Meaning", "Result", "Target", "Met", "Kind"], *_targets(report)],
         "machine": [["Run on", ""], *([name, value] for name, value in details["machine"].items())],
-        "speed": _speed(details["speed"]["cpu_ms"]),
+        "speed": _speed(details["speed"]),
         "usage": _usage(details["usage"]),
         "price": _price(details["dollars_per_million_304s"]),
         "bill": _bill(details["monthly_bills"]),
@@ -97,19 +99,25 @@ def _targets(report: dict[str, Any]) -> Table:
     ]
 
 
-def _speed(cpu_ms: dict[str, Any]) -> Table:
+def _speed(speed: dict[str, Any]) -> Table:
     table = [["CPU per feed (ms)", "Ours, 25 a message", "Ours, alone", "reader", "Bare requests", "Ours / reader"]]
-    for scheme, cases in cpu_ms.items():
+    for scheme, cases in speed["cpu_ms"].items():
         for case, label in _CASES.items():
-            cpu = [cases[case][who] for who in ("full_message", "one_source", "reader", "requests")]
-            table.append([*_row(f"{scheme.upper()}, {label}", cpu, ".1f"), f"{cpu[0] / cpu[2]:.2f}"])
+            cpu = [
+                _with_spread(cases[case][who], ".1f") for who in ("full_message", "one_source", "reader", "requests")
+            ]
+            table.append([f"{scheme.upper()}, {label}", *cpu, _with_spread(speed["over_reader"][scheme][case], ".2f")])
     return table
+
+
+def _with_spread(spread: dict[str, float], style: str) -> str:
+    return f"{spread['median']:{style}} ({spread['least']:{style}} to {spread['most']:{style}})"
 
 
 def _usage(usage: dict[str, Any]) -> Table:
     rows = {
-        "calls": ("AWS calls", ".0f"),
-        "write_units": ("Write units", ".0f"),
+        "calls": ("AWS calls", ".1f"),
+        "write_units": ("Write units", ".1f"),
         "read_units": ("Read units", ".1f"),
         "source_row_bytes": ("The source's row (bytes)", ".0f"),
         "log_bytes": ("Log output (bytes)", ".0f"),
@@ -118,8 +126,7 @@ def _usage(usage: dict[str, Any]) -> Table:
 
 
 def _price(prices: dict[str, dict[str, float]]) -> Table:
-    labels = {"large_fleet": "Messages of a million sources", "one_source": "One source a message"}
-    rows = [_row(label, [*prices[key].values(), sum(prices[key].values())], ".2f") for key, label in labels.items()]
+    rows = [_row(f"{int(size):,} feeds", [*each.values(), sum(each.values())], ".2f") for size, each in prices.items()]
     return [["Dollars per million 304s", "DynamoDB", "Lambda", "SQS", "Logs", "Total"], *rows]
 
 

@@ -14,12 +14,13 @@ from source_monitor.adapters.storage.source_row import DUE_SHARDS
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.errors import ErrorCode, Failure
 from source_monitor.domain.fetch_outcomes import Failed, Outcome, Succeeded
-from source_monitor.domain.scheduling import DueSource, Slots
+from source_monitor.domain.scheduling import SLOW_SECONDS, DueSource, Slots
 from source_monitor.domain.settings import DUE_SLACK_SECONDS, Settings
 from source_monitor.domain.source import Health, Reason, Schedule, Source, SourceConfig
-from source_monitor.domain.times import HOUR, Instant, after
+from source_monitor.domain.times import HOUR, MINUTE, Instant
 from source_monitor.scheduling.rules.politeness import Window, gap_seconds, pace_domain
 from source_monitor.sources.rules.decider import decide
+from source_monitor.sources.rules.jitter import jitter_either_way
 
 START: Instant = 1_800_000_000.0
 SITE_SECONDS = 0.5
@@ -56,6 +57,8 @@ class Fleet:
         self.rows_read = 0
         # Writes are counted by second and shard. Moving a key is a delete and a put.
         self.index_writes: Counter[tuple[int, int]] = Counter()
+        # For a source in a slot: when it fell due, before it was moved there.
+        self.first_due: dict[str, Instant] = {}
         self._rows = {source.id: source for source in sources}
         self._index = SortedList(sources)
         self._leased: set[str] = set()
@@ -84,6 +87,8 @@ class Fleet:
         else:
             state = self.after_success(source_id, now)
         self._leased.remove(source_id)
+        self.first_due.pop(source_id, None)
+        self._note_pace(source_id)
         assert state.schedule
         self._plan(source_id, state.schedule, now)
 
@@ -93,6 +98,7 @@ class Fleet:
     def defer(self, seen: DueSource, schedule: Schedule, now: Instant) -> None:
         row = self._rows[seen.id]
         if (row.due_at, row.planned_at) == (seen.due_at, seen.planned_at) and seen.id not in self._leased:
+            self.first_due.setdefault(seen.id, seen.due_at)
             self._plan(seen.id, schedule, now)
 
     def break_some(self) -> None:
@@ -103,33 +109,58 @@ class Fleet:
             for _ in range(self.random.randrange(self.settings.auto_pause_failures)):
                 state = decide(state, site.outcome, START - HOUR, self.settings, self.random.random()).source
             self._failing[source_id] = site, state
+            if state.health.failures:
+                self._note_pace(source_id)
+
+    def _note_pace(self, source_id: str) -> None:
+        row, slow = self._rows[source_id], self.site(source_id).seconds >= SLOW_SECONDS
+        if row.slow != slow:
+            self._replace_row(row._replace(slow=slow))
 
     def _plan(self, source_id: str, schedule: Schedule, now: Instant) -> None:
-        old = self._rows[source_id]
-        new = DueSource(schedule.at, source_id, old.domain, schedule.planned_at, schedule.reason is Reason.POLITENESS)
-        self._rows[source_id] = new
-        self._index.remove(old)
-        self._index.add(new)
+        old, has_slot = self._rows[source_id], schedule.reason is Reason.POLITENESS
+        self._replace_row(DueSource(schedule.at, source_id, old.domain, schedule.planned_at, has_slot, slow=old.slow))
         self.index_writes[int(now), zlib.crc32(source_id.encode()) % DUE_SHARDS] += 2
+
+    def _replace_row(self, new: DueSource) -> None:
+        self._index.remove(self._rows[new.id])
+        self._index.add(new)
+        self._rows[new.id] = new
 
 
 def settled_fleet(size: int, settings: Settings, random: Random) -> Fleet:
-    """Returns a fleet as it is after days of running.
+    """A fleet as it is after days of running, when its sources are due throughout the hour."""
+    return _fleet_due_at([START + random.random() * HOUR for _ in range(size)], settings, random)
 
-    Sources are due throughout the hour, and those that exceed their domain's budget wait in slots.
-    """
-    by_domain = defaultdict(list)
+
+def imported_fleet(size: int, settings: Settings, random: Random, seconds_left: float) -> Fleet:
+    """A fleet whose import is about to end. Each source has had a jittered hourly interval since its first fetch."""
+    gap, due_times = MINUTE / settings.import_fetches_per_minute, []
     for number in range(size):
-        due_at, domain = after(START, random.random() * HOUR), skewed_domain(size, random)
-        by_domain[domain].append(DueSource(due_at, f"{number:016x}", domain, START - HOUR))
-    slots = {}
+        due_at = START + seconds_left - number * gap
+        while due_at < START:
+            due_at += jitter_either_way(HOUR, settings, random.random())
+        due_times.append(due_at)
+    random.shuffle(due_times)
+    return _fleet_due_at(due_times, settings, random)
+
+
+def _fleet_due_at(due_times: list[Instant], settings: Settings, random: Random) -> Fleet:
+    """The sources that exceed their domain's budget already wait in slots."""
+    by_domain = defaultdict(list)
+    for number, due_at in enumerate(due_times):
+        domain = skewed_domain(len(due_times), random)
+        by_domain[domain].append(DueSource(round(due_at, 3), f"{number:016x}", domain, START - HOUR))
+    slots, first_due = dict[str, Slots](), dict[str, Instant]()
     for domain, sources in by_domain.items():
         gap = gap_seconds(domain, settings)
         if excess := sources[int(HOUR / gap) :]:
             line = pace_domain(excess, Slots(), START, Window(START, START), gap, len(excess), random.random)
             sources[-len(excess) :] = [source._replace(due_at=slot, has_slot=True) for slot, source in line.moves]
             slots[domain] = line.slots or Slots()
+            # Once a line has settled, each source waits for all of it.
+            first_due |= {source.id: slot - len(excess) * gap for slot, source in line.moves}
     fleet = Fleet([source for sources in by_domain.values() for source in sources], settings, random)
-    fleet.slots = slots
+    fleet.slots, fleet.first_due = slots, first_due
     fleet.break_some()
     return fleet

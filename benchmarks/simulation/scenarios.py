@@ -5,9 +5,9 @@ from bisect import bisect_left
 from random import Random
 from typing import Any
 
-from benchmarks.simulation.fleet import START, Fleet, settled_fleet
+from benchmarks.simulation.fleet import START, Fleet, imported_fleet, settled_fleet
 from benchmarks.simulation.on_the_hour import OnTheHourFleet
-from benchmarks.simulation.world import Tally, World
+from benchmarks.simulation.world import Tally, WorkerTimes, World
 from source_monitor.domain.scheduling import DueSource
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import HOUR, MINUTE, after
@@ -24,22 +24,27 @@ _BURST_SOURCES = 10_000
 _BURST_HOURS = 12
 
 
-def simulate() -> dict[str, Any]:
+def simulate(times: WorkerTimes) -> dict[str, Any]:
     # Millions of rows live to the end, and the collector would go over them again and again.
     gc.disable()
     steady = {}
     for size, (workers, minutes) in _FLEETS.items():
-        world = World(settled_fleet(size, Settings(fetch_concurrency=workers), Random(size)))
+        settings, random = Settings(fetch_concurrency=workers), Random(size)
+        # The end of its import is a large fleet's busiest time. A small one costs most once it has spread out.
+        if size == MILLION:
+            world = World(imported_fleet(size, settings, random, _WARM_UP_SECONDS + minutes * MINUTE), times)
+        else:
+            world = World(settled_fleet(size, settings, random), times)
         world.run(_WARM_UP_SECONDS)
         steady[str(size)] = _steady(world, minutes)
     bursts = {"jitter": _burst(Settings().jitter_percent), "no_jitter": _burst(0)}
     return {"steady": steady, "drain": _drain(world), "burst": bursts}
 
 
-def simulate_adaptive(size: int = MILLION) -> dict[str, float]:
+def simulate_adaptive(times: WorkerTimes, size: int = MILLION) -> dict[str, float]:
     """Observes a whole hour, with the top of one in it."""
     gc.disable()
-    world = World(OnTheHourFleet(size, Settings(fetch_concurrency=_FLEETS[MILLION][0]), Random(size)))
+    world = World(OnTheHourFleet(size, Settings(fetch_concurrency=_FLEETS[MILLION][0]), Random(size)), times)
     world.run(_WARM_UP_SECONDS)
     return _steady(world, 60)
 
@@ -86,6 +91,7 @@ def _figures(world: World, began: float) -> dict[str, float]:
     fetches = len(tally.lateness)
     # Sources that are still waiting count too, or starving one would improve the figure.
     lateness = sorted(tally.lateness + [world.now - source.due_at for source in world.fleet.due_by(world.now)])
+    with_slots = sorted(tally.lateness_with_slots)
     per_second = [tally.per_second[second] for second in range(int(began), int(world.now))]
     busiest_ten = max(sum(per_second[first : first + 10]) for first in range(len(per_second) - 9)) / 10
     return {
@@ -97,6 +103,8 @@ def _figures(world: World, began: float) -> dict[str, float]:
         "lateness_p50_seconds": lateness[len(lateness) // 2],
         "lateness_p99_seconds": lateness[int(len(lateness) * 0.99)],
         "lateness_max_seconds": lateness[-1],
+        "lateness_with_slots_p90_seconds": with_slots[int(fetches * 0.9)],
+        "lateness_with_slots_p99_seconds": with_slots[int(fetches * 0.99)],
         "wasted_claims_share": tally.wasted_claims / tally.claims,
         "sources_per_message": tally.claims / tally.messages,
         "waiting_seconds_per_message": tally.waiting_seconds / tally.messages,

@@ -4,6 +4,7 @@ import heapq
 import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from benchmarks.simulation.fleet import START, Fleet
 from source_monitor.domain.jobs import QueueDepth
@@ -19,7 +20,13 @@ _READING_SECONDS_PER_ROW = 0.00015
 _DELIVERY_SECONDS = 1
 _LOST_SHARE = 0.001
 _MOVE_SECONDS = 0.002
-_WORK_SECONDS_PER_FETCH = 0.015
+
+
+class WorkerTimes(NamedTuple):
+    """The seconds that a worker needs besides waiting for sites. `make bench` takes them from its measurements."""
+
+    per_message: float = 0.05
+    per_fetch: float = 0.025
 
 
 @dataclass
@@ -35,12 +42,15 @@ class Tally:
     # What the workers spent waiting for the slowest site of each message.
     waiting_seconds: float = 0
     lateness: list[float] = field(default_factory=list)
+    # Counted from before any move to a slot.
+    lateness_with_slots: list[float] = field(default_factory=list)
     per_second: Counter[int] = field(default_factory=Counter)
     starts: defaultdict[str, list[Instant]] = field(default_factory=lambda: defaultdict(list))
 
 
 class World:
-    def __init__(self, fleet: Fleet) -> None:
+    def __init__(self, fleet: Fleet, times: WorkerTimes | None = None) -> None:
+        self._times = times or WorkerTimes()
         self.fleet, self.now, self.sweep, self.tally = fleet, START, Sweep(), Tally()
         self._chance, self._serial = fleet.random.random, itertools.count()
         self._queue: list[tuple[Instant, int, FetchMessage]] = []
@@ -86,7 +96,7 @@ class World:
         self._commit_until(end)
 
     def _work_on(self, message: FetchMessage, start: Instant) -> Instant:
-        tally, slowest, work = self.tally, 0.0, len(message.hints) * _WORK_SECONDS_PER_FETCH
+        tally, slowest, work = self.tally, 0.0, self._times.per_message + len(message.hints) * self._times.per_fetch
         for hint in message.hints:
             if (row := self.fleet.claim(hint.source_id, start)) is None:
                 tally.wasted_claims += 1
@@ -95,6 +105,7 @@ class World:
             slowest = max(slowest, seconds)
             heapq.heappush(self._commits, (after(start, seconds + work), row.id))
             tally.lateness.append(start - row.due_at)
+            tally.lateness_with_slots.append(start - self.fleet.first_due.get(row.id, row.due_at))
             tally.per_second[int(start)] += 1
             tally.starts[row.domain].append(start)
             tally.fetches_in_a_slot += row.has_slot

@@ -36,7 +36,7 @@ def test_every_alarm_reaches_the_address_and_has_a_place_in_the_manual():
 
 
 def test_the_dashboard_is_json_and_shows_each_metric_that_can_raise_an_alarm():
-    (dashboard,) = Template().resources("AWS::CloudWatch::Dashboard").values()
+    (dashboard,) = Template({"CloudWatchDashboardEnabled": "true"}).resources("AWS::CloudWatch::Dashboard").values()
     widgets = json.loads(dashboard["DashboardBody"])["widgets"]
     shown = {metric[1] for widget in widgets for metric in widget["properties"]["metrics"] if len(metric) > 1}
     assert set(re.findall(r'"MetricName": "(\w+)"', json.dumps(ALARMS))) < shown
