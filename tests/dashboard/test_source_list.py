@@ -108,12 +108,23 @@ def test_a_domain_is_typed_or_pasted_and_untitled_feeds_of_one_host_differ(tab, 
     expect(page.locator("tbody .name")).to_have_text([f"127.0.0.3:9/feed?channel={channel}" for channel in "ab"])
 
 
+def test_the_overviews_link_for_a_failing_domain_opens_only_its_failing_sources(tab, monitor):
+    site = monitor.site(rss())
+    monitor.add(site.feed_url)
+    broken = monitor.add(site.url("/gone"))
+    address = broken["feed_url"].removeprefix("http://")
+    expect(tab.open().get_by_role("link", name=address).first).to_be_visible()
+    tab.region("Failing now").get_by_role("link", name=broken["domain"]).click()
+    expect(tab.page.locator("tbody .name")).to_have_text([address])
+    expect(tab.go("/activity").get_by_role("listitem").filter(has_text=address)).to_have_count(1)
+
+
 def test_a_reset_source_that_has_only_failed_is_not_said_to_have_worked(tab, monitor):
     source = monitor.add(monitor.site(Reply(status=500)).feed_url)
     monitor.call("PATCH", f"/v1/sources/{source['id']}", {"active": False})
     monitor.call("POST", f"/v1/sources/{source['id']}/health-reset")
     expect(tab.open("/sources").locator("tbody tr")).to_contain_text(
-        re.compile("Not yet known.*Failed .*before a reset")
+        re.compile("Not yet known.*Failed ")
     )
     tab.go(f"/sources/{source['id']}")
     expect(tab.region("Recent fetches")).to_contain_text(re.compile("Last fetch.{1,20}failed.*Last successNever"))

@@ -122,3 +122,8 @@ def test_the_week_is_drawn_in_the_viewers_zone_and_the_dial_changes_the_polls(ta
     rhythm.get_by_label("Poll effort").select_option("8")
     expect(polls).not_to_have_text(usual)
     assert (monitor.get(source)["poll_effort"], float(polls.inner_text()) > float(usual)) == (8, True)
+
+    push = {"hub": "https://hub.example/", "state": "failed", "detail": "It said no.", "expires_at": None}
+    pushed = monitor.get(source) | {"push": push | {"last_push_at": None}}
+    tab.page.route(f"**/v1/sources/{source['id']}", lambda route: route.fulfill(json=pushed))
+    expect(rhythm).to_contain_text("PushFailedhttps://hub.example/ · It said no.")

@@ -22,8 +22,7 @@ const addButton = () => h("a.button.primary", { href: "#/add" }, icon("plus"), "
 
 function lastFetch(source) {
   if (source.last_error || !source.last_fetched_at) return bits.problem(source);
-  const when = ago(source.last_fetched_at);
-  return h("span.muted", bits.lastFetchWorked(source) ? ["Worked ", when] : ["Failed ", when, ", before a reset"]);
+  return h("span.muted", bits.lastFetchWorked(source) ? "Worked " : "Failed ", ago(source.last_fetched_at));
 }
 
 function row(source, selection) {

@@ -35,7 +35,7 @@ async function applyRetention(source) {
 
 export function itemJobs(source) {
   return h(
-    "div.filters.inset",
+    "div.row.inset",
     actionButton({ label: "Scrape all items", iconName: "download" }, () => scrapeAll(source)),
     actionButton({ label: "Apply retention now", iconName: "trash" }, () => applyRetention(source)),
   );

@@ -16,7 +16,7 @@ const PUSH_STATES = { pending: "Subscribing", active: "Active", failed: "Failed"
 const rate = (value) => number(value < 10 ? Number(value.toPrecision(2)) : Math.round(value));
 
 function pushFact({ push }) {
-  if (!push) return ["Push", "None", "no hub is subscribed to"];
+  if (!push) return ["Push", "None", "no WebSub subscription"];
   const { hub, state, expires_at: expiry, last_push_at: last, detail } = push;
   const notes = [
     hub,
@@ -29,7 +29,8 @@ function pushFact({ push }) {
 
 function rhythmView(rhythm, source) {
   if (!rhythm.learned) {
-    const text = "No rhythm has been learned. That takes a few entries, published at different times.";
+    const text =
+      "No rhythm has been learned. That takes a few entries from different times, with the learned schedule on.";
     return h("div.rhythm", h("p.quiet", text), facts(pushFact(source)));
   }
   const delay = roughDuration(60 * rhythm.expected_delay_minutes);
