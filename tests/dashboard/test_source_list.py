@@ -123,9 +123,7 @@ def test_a_reset_source_that_has_only_failed_is_not_said_to_have_worked(tab, mon
     source = monitor.add(monitor.site(Reply(status=500)).feed_url)
     monitor.call("PATCH", f"/v1/sources/{source['id']}", {"active": False})
     monitor.call("POST", f"/v1/sources/{source['id']}/health-reset")
-    expect(tab.open("/sources").locator("tbody tr")).to_contain_text(
-        re.compile("Not yet known.*Failed ")
-    )
+    expect(tab.open("/sources").locator("tbody tr")).to_contain_text(re.compile("Not yet known.*Failed "))
     tab.go(f"/sources/{source['id']}")
     expect(tab.region("Recent fetches")).to_contain_text(re.compile("Last fetch.{1,20}failed.*Last successNever"))
 

@@ -13,7 +13,9 @@ import pytest
 from tests.support.jobs import work
 
 HOST = "abc123.execute-api.eu-west-1.amazonaws.com"
-OPML = '<?xml version="1.0" encoding="{}"?><opml><body><outline text="Café" xmlUrl="http://127.0.0.1:9/a"/></body></opml>'
+OPML = (
+    '<?xml version="1.0" encoding="{}"?><opml><body><outline text="Café" xmlUrl="http://127.0.0.1:9/a"/></body></opml>'
+)
 
 
 def invoke(stack, method, path, headers=None, **fields):
@@ -59,4 +61,6 @@ def test_an_upload_is_read_whether_the_gateway_passes_it_as_base64_or_as_text(st
     )
     assert answer["statusCode"] == 202
     work(stack)
-    assert [(each["name"], each["tags"]) for each in stack.listing("/v1/sources")] == [("Café", ["new", "Tech, Science"])]
+    assert [(each["name"], each["tags"]) for each in stack.listing("/v1/sources")] == [
+        ("Café", ["new", "Tech, Science"])
+    ]

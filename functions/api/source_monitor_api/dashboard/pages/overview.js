@@ -9,7 +9,7 @@ import { Resource } from "../core/resource.js";
 import { linkTo } from "../core/route.js";
 import { icon } from "../parts/icons.js";
 import { card } from "../parts/layout.js";
-import { favicon, healthBadge, inactiveBadge, problem, sourceLink, worstFirst } from "../parts/source-bits.js";
+import { favicon, healthBadge, inactiveBadge, nameOf, problem, sourceLink, worstFirst } from "../parts/source-bits.js";
 import { empty, loaded } from "../parts/states.js";
 import { failureTotals, healthTotals, pipeline } from "../parts/totals.js";
 import { verdict } from "../parts/verdict.js";
@@ -39,7 +39,7 @@ function troubledList(sources) {
             "a.troubled",
             { href: sourceLink(source.id) },
             favicon(source),
-            h("div.identity", h("strong.clipped", source.display_name), h("span.muted.small.clipped", source.domain)),
+            h("div.identity", h("strong.clipped", nameOf(source)), h("span.muted.small.clipped", source.domain)),
             problem(source) ??
               h(
                 "div.problem",

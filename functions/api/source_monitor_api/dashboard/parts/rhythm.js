@@ -29,8 +29,7 @@ function pushFact({ push }) {
 
 function rhythmView(rhythm, source) {
   if (!rhythm.learned) {
-    const text =
-      "No rhythm has been learned. That takes a few entries from different times, with the learned schedule on.";
+    const text = "No rhythm has been learned. That takes a few entries, published at different times.";
     return h("div.rhythm", h("p.quiet", text), facts(pushFact(source)));
   }
   const delay = roughDuration(60 * rhythm.expected_delay_minutes);

@@ -62,7 +62,7 @@ function ranking(title, counts, label, filter) {
     rows.map(([key, count]) =>
       h(
         "a",
-        { key, href: linkTo("/sources", { [filter]: key }) },
+        { key, href: linkTo("/sources", { [filter]: key, failing: true }) },
         h("span.clipped", label(key)),
         h("progress", { value: count, max: rows[0][1], "aria-hidden": true }),
         h("strong", number(count)),
