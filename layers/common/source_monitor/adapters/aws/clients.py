@@ -7,6 +7,8 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from source_monitor.adapters.aws.tls import SharedContext
+
 AWS_ERRORS = (BotoCoreError, ClientError)
 
 _CONNECTIONS = 40
@@ -16,6 +18,7 @@ class Clients:
     def __init__(self) -> None:
         self._session: Any = boto3.Session()
         self._made: dict[tuple[str, float | None], Any] = {}
+        self._tls = SharedContext()
         # A boto3 session is not thread-safe, so clients are made one at a time.
         self._lock = threading.Lock()
 
@@ -25,6 +28,7 @@ class Clients:
         with self._lock:
             if key not in self._made:
                 self._made[key] = self._session.client(service, config=_config(service, single_try_seconds))
+                self._tls.serve(self._made[key])
             return self._made[key]
 
 

@@ -1,0 +1,45 @@
+import ssl
+
+import pytest
+import trustme
+from botocore.exceptions import SSLError
+
+from source_monitor.adapters.aws.clients import Clients
+from source_monitor_cli.local.aws.routing import isolated_environment
+from tests.support.site import Reply, Site
+
+
+@pytest.fixture
+def authority(tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "trusted.pem")
+    with isolated_environment(), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_CA_BUNDLE", str(tmp_path / "trusted.pem"))
+        yield authority
+
+
+def aws_endpoint(issuer, name="127.0.0.1"):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    issuer.issue_cert(name).configure_cert(context)
+    return Site(routes={"/": Reply(b"{}", headers={"Connection": "close"})}, tls=context)
+
+
+def test_the_bundle_is_read_once_for_all_connections_and_services(authority, monkeypatch, tmp_path):
+    with aws_endpoint(authority) as site, monkeypatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", site.base)
+        clients = Clients()
+        clients.of("dynamodb").list_tables()
+        (tmp_path / "trusted.pem").unlink()
+        clients.of("dynamodb").list_tables()
+        clients.of("sqs").list_queues()
+    assert len(site.requests) == 3
+
+
+@pytest.mark.parametrize("fault", ["another authority", "another name"])
+def test_a_certificate_is_still_verified(authority, monkeypatch, fault):
+    site = aws_endpoint(trustme.CA()) if fault == "another authority" else aws_endpoint(authority, "example.com")
+    with site, monkeypatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", site.base)
+        with pytest.raises(SSLError):
+            Clients().of("dynamodb", single_try_seconds=20).list_tables()
+    assert site.requests == []
