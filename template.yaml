@@ -1053,7 +1053,7 @@ Resources:
               - !If
                 - HasEventBus
                 - Effect: Allow
-                  Action: events:PutEvents
+                  Action: [events:DescribeEventBus, events:PutEvents]
                   Resource: !Sub "arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBusName}"
                 - !Ref AWS::NoValue
 

@@ -75,6 +75,20 @@ def test_an_outage_of_the_bus_is_logged_and_loses_nothing(stack, bus, caplog):
     assert bus.ids == written
 
 
+def test_a_bus_that_does_not_exist_is_a_problem_and_gets_its_events_once_it_does(stack, bus):
+    client = stack.context.clients.of("events")
+    client.delete_event_bus(Name="feeds")
+    written = seed_events(stack, range(3))
+    for _ in range(3):
+        stack.run(HOUR / 6)
+    (problem,) = stack.ok("GET", "/v1/status")["problems"]
+    assert (problem["code"], bus.calls) == ("delivery_failing", [])
+    assert "no bus named feeds" in problem["detail"]
+    client.create_event_bus(Name="feeds")
+    stack.run(HOUR)
+    assert bus.ids == written
+
+
 def test_the_bus_gets_the_types_that_must_be_asked_for_from_when_it_asks(stack, bus):
     seed_events(stack, [1], EventType.SOURCE_DOWN)
     usual = seed_events(stack, [2])

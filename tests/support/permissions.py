@@ -21,6 +21,8 @@ def permissions_for(call):
             return _of_s3(call)
         case "sqs":
             return {(action.removesuffix("Batch"), _arn("sqs", params["QueueUrl"].rpartition("/")[2]))}
+        case "events" if "Name" in params:
+            return {(action, _arn("events", f"event-bus/{params['Name']}"))}
         case "events":
             return {(action, _arn("events", f"event-bus/{entry['EventBusName']}")) for entry in params["Entries"]}
         case "sns":

@@ -30,9 +30,19 @@ def put_events(clients: Clients, bus: str, events: Sequence[Event]) -> None:
         return [entry for entry, result in zip(batch, results, strict=True) if result.get("ErrorCode")]
 
     try:
+        _require_bus(clients, bus)
         send_all(entries, _ENTRIES_PER_CALL, send)
     except (*AWS_ERRORS, IncompleteBatchError) as error:
         raise DeliveryError(str(error)) from error
+
+
+def _require_bus(clients: Clients, bus: str) -> None:
+    """PutEvents to a bus that does not exist succeeds, and drops the events."""
+    client = clients.of("events")
+    try:
+        client.describe_event_bus(Name=bus)
+    except client.exceptions.ResourceNotFoundException:
+        raise DeliveryError(f"There is no bus named {bus}. Create it, or correct EventBusName.") from None
 
 
 def publish_alert(clients: Clients, topic_arn: str, subject: str, message: str) -> None:
