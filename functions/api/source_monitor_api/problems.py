@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from source_monitor.adapters.aws.batches import IncompleteBatchError
 from source_monitor.adapters.aws.clients import AWS_ERRORS
 from source_monitor.adapters.storage.rows import STORAGE_ERRORS
+from source_monitor.core.time_left import OutOfTimeError
 from source_monitor.domain import refusals
 from source_monitor.domain.text import clip
 from source_monitor.runtime.telemetry import logger
@@ -74,6 +75,8 @@ def problem_for(error: Exception) -> Response[str]:
     logger.exception("A request failed", exc_info=error)
     if isinstance(error, refusals.NewerFormatError):
         return _problem(503, error.code, str(error), {})
+    if isinstance(error, OutOfTimeError):
+        return _problem(503, "unavailable", "Time ran out with part of it done; send it again", {"Retry-After": "2"})
     if isinstance(error, (*AWS_ERRORS, *STORAGE_ERRORS, IncompleteBatchError)):
         return _problem(503, "unavailable", "AWS did not answer as it should; try again", {"Retry-After": "2"})
     return _problem(500, "internal_error", "The fault is ours; the api function's log has the details", {})

@@ -12,6 +12,7 @@ from source_monitor.domain.urls import usable_url
 from source_monitor.runtime.wiring import current_context
 from source_monitor.sources.manage_sources import require_proxy
 from source_monitor_api.app import app
+from source_monitor_api.gateway_time import time_to_answer
 from source_monitor_api.shapes.common import Error, Input, Time
 
 # API Gateway waits 30 seconds at most, and the document still has to be read.
@@ -52,17 +53,21 @@ class CheckView(BaseModel):
 @app.post("/v1/checks", summary="Say what a URL is, and why it fails")
 def check(request: CheckRequest) -> CheckView:
     # Imported late: no other route needs the web client or the parser.
-    from source_monitor.adapters.web.client import WebClient
-    from source_monitor.fetching.check_url import check_url
+    from source_monitor.fetching.check_in_time import check_in_time
 
     context = current_context()
     config = SourceConfig(
         usable_url(request.url, "url"),
         custom_headers=valid_headers(request.custom_headers or {}),
         encoding=valid_encoding(request.encoding) if request.encoding else None,
-        timeout_seconds=request.timeout_seconds and min(request.timeout_seconds, _LONGEST_REQUEST_SECONDS),
+        timeout_seconds=request.timeout_seconds,
     )
-    web, settings = context.web, context.settings
-    if settings.fetch_timeout_seconds > _LONGEST_REQUEST_SECONDS:
-        web = WebClient(settings.model_copy(update={"fetch_timeout_seconds": _LONGEST_REQUEST_SECONDS}))
-    return CheckView(**check_url(web, settings, config, require_proxy(context, request.proxy or None)).fields())
+    verdict = check_in_time(
+        context.web,
+        context.settings,
+        config,
+        require_proxy(context, request.proxy or None),
+        request_seconds=_LONGEST_REQUEST_SECONDS,
+        total_seconds=time_to_answer().seconds(),
+    )
+    return CheckView(**verdict.fields())

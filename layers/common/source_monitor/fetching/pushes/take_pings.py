@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from source_monitor.core.context import Context
 from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.decisions import Hinted
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.source import Source
@@ -15,6 +16,7 @@ from source_monitor.sources.rules.hints import source_after_hint
 
 MAX_PINGED_URLS = 1000
 _THREADS = 16
+_SECONDS_FOR_A_HINT = 2
 
 
 class PingCounts(NamedTuple):
@@ -22,14 +24,20 @@ class PingCounts(NamedTuple):
     invalid: int
 
 
-def take_pings(context: Context, urls: Sequence[str]) -> PingCounts:
+def take_pings(context: Context, urls: Sequence[str], time_left: TimeLeft) -> PingCounts:
     """A relay passes on whatever it hears, so a malformed address is counted and does not spoil the others."""
     usable = []
     for url in urls:
         with suppress(InvalidInputError):
             usable.append(usable_url(url))
     sources = list(context.source_queries.by_id(context.sources.owners_of(usable)).values())
-    map_in_threads(lambda source: hint_source(context, source, pushed=False), sources, _THREADS)
+
+    def hint(source: Source) -> None:
+        # If time runs out the caller must ask again, and the sources that were hinted already then cost nothing.
+        time_left.require(_SECONDS_FOR_A_HINT)
+        hint_source(context, source, pushed=False)
+
+    map_in_threads(hint, sources, _THREADS)
     return PingCounts(len(sources), len(urls) - len(usable))
 
 
