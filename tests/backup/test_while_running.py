@@ -1,10 +1,12 @@
 """A scan is no snapshot, and a restore is no transaction."""
 
+import io
 import itertools
 import time
 from contextlib import suppress
 
 import pytest
+from botocore.response import StreamingBody
 
 from source_monitor.domain.settings import LEASE_SECONDS
 from source_monitor_cli.backup.copy_order import parts_of
@@ -149,3 +151,15 @@ def test_a_throttled_table_gets_every_row(tmp_path):
         with stack.aws.intercepted(take_one_row):
             run("restore", tmp_path / "archive", *AWS)
         assert len(stack.items(source)) == 20
+
+
+def test_an_object_whose_download_breaks_off_is_asked_for_again():
+    with deployed() as stack:
+        stack.context.bucket.put("image", b"whole")
+        broken = [StreamingBody(io.BytesIO(b"wh"), 5)]
+
+        def break_off_once(call, apply):
+            return apply() | ({"Body": broken.pop()} if call.operation == "GetObject" and broken else {})
+
+        with stack.aws.intercepted(break_off_once), deployed_stack(STACK_NAME, None) as store:
+            assert [each.body for each in store.get_objects(["image", "deleted"])] == [b"whole"]

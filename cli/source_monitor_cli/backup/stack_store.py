@@ -8,7 +8,7 @@ from typing import Any
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import NoCredentialsError
+from botocore.exceptions import HTTPClientError, IncompleteReadError, NoCredentialsError
 
 from source_monitor.adapters.aws.batches import IncompleteBatchError, chunks, send_all
 from source_monitor.adapters.aws.clients import AWS_ERRORS
@@ -18,6 +18,7 @@ from source_monitor_cli.local.disk.row_json import Row
 # `make deploy` goes there when no region is set.
 _DEFAULT_REGION = "us-east-1"
 _THREADS = 8
+_DOWNLOAD_TRIES = 3
 # A new table is throttled until DynamoDB has scaled it up, which the adaptive mode waits out.
 _CONFIG = Config(retries={"mode": "adaptive", "total_max_attempts": 10})
 _KEYS_PER_READ, _ROWS_PER_WRITE = 100, 25
@@ -75,6 +76,13 @@ class StackStore:
         list(self._pool.map(put, objects))
 
     def _get_object(self, key: str) -> BucketObject | None:
+        # botocore retries a request, but not a body that breaks off, and one such would end hours of work.
+        for _ in range(_DOWNLOAD_TRIES - 1):
+            with suppress(HTTPClientError, IncompleteReadError):
+                return self._download(key)
+        return self._download(key)
+
+    def _download(self, key: str) -> BucketObject | None:
         with suppress(self._s3.exceptions.NoSuchKey):
             answer = self._s3.get_object(Bucket=self._bucket, Key=key)
             return BucketObject(key, answer.get("ContentType", UNKNOWN_CONTENT_TYPE), answer["Body"].read())

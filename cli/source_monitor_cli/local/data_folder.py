@@ -5,8 +5,9 @@ import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from source_monitor_cli.local.disk.contents import Contents
 from source_monitor_cli.local.disk.database import Database, lack_of_room
@@ -66,15 +67,17 @@ def snapshot(folder: Path) -> Iterator[Contents]:
     """Gives the data as it is at this instant, whatever a running local mode writes next, and changes none of it."""
     if not (folder / DATABASE_FILE).is_file():
         raise LocalModeError(f"{folder} holds no data of Source Monitor. Name the data folder with --data.")
-    with _connected(folder) as connection, closing(sqlite3.connect("")) as temporary:
+    with _connected(folder) as connection, ExitStack() as stack:
         with _explained(folder):
             connection.execute("BEGIN")
             contents = Contents(Database(connection, folder))
-            if contents.has_first_layout() or _version(connection) < FORMAT_VERSION:
-                # A copy is converted, so that the release that wrote the folder can still open it.
-                connection.backup(temporary)
-                contents = Contents(Database(temporary, Path(os.environ.get("TMPDIR", "/var/tmp"))))
-                contents.create()
+            is_old = contents.has_first_layout() or _version(connection) < FORMAT_VERSION
+        if is_old:
+            # A copy is converted, so that the release that wrote the folder can still open it.
+            temporary = Path(stack.enter_context(TemporaryDirectory(prefix="source-monitor-")))
+            with _connected(temporary) as copy, _explained(temporary):
+                connection.backup(copy)
+            contents = stack.enter_context(opened(temporary))
         yield contents
 
 

@@ -1,8 +1,10 @@
 """SQLite's limit on pages stands in for the disk's size."""
 
+import errno
 import logging
 import threading
 import time
+from tempfile import SpooledTemporaryFile
 
 import boto3
 import pytest
@@ -11,6 +13,7 @@ from botocore.exceptions import ClientError
 
 from source_monitor_cli.local import workers
 from source_monitor_cli.local.aws.account import local_aws
+from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.disk import database
 from source_monitor_cli.local.mode import local_mode
 from tests.support.crashes.soundness import assert_sound
@@ -62,6 +65,29 @@ def test_a_fetch_that_fills_the_disk_counts_against_no_feed_and_is_finished_when
         assert len(assert_sound(stack)) == len(stack.items(source)) == len(MANY_ENTRIES)
         assert "storage_failing" not in problems(stack.ok("GET", "/v1/status"))
         assert stack.logs(source, kind="notice") == []
+
+
+def test_a_disk_that_fills_again_and_again_makes_no_dead_letter(tmp_path):
+    with local_aws(data=tmp_path) as aws:
+        queue, s3 = aws.queue("fetch"), boto3.client("s3")
+        queue.send(Message("hint"))
+        for _ in range(queue.properties["RedrivePolicy"]["maxReceiveCount"] + 1):
+            assert len(queue.receive(1)) == 1
+            leave_room(aws, 0)
+            with pytest.raises(ClientError):
+                s3.put_object(Bucket=aws.bucket.name, Key="k", Body=bytes(2_000_000))
+            leave_room(aws, 10_000)
+            assert aws.disk_failure() is None
+
+
+def test_a_large_feed_that_cannot_be_spooled_has_not_failed(stack, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    source = stack.create(stack.site(rss(entry(1))).feed_url)
+    monkeypatch.setattr(SpooledTemporaryFile, "write", full)
+    stack.drain("fetch", may_fail=True)
+    assert (stack.get(source)["fetch_status"], stack.get(source)["last_error"]) == ("queued", None)
 
 
 def test_an_object_that_was_refused_is_not_served_and_the_old_one_is(tmp_path):

@@ -126,9 +126,9 @@ class LocalAws:
     def _resume(self) -> None:
         with suppress(DiskFullError):
             self.dynamodb.free_void_leases()
-        # The messages that failed for lack of room need not wait out their visibility timeout.
+        # The messages that failed for lack of room must neither wait out their timeout nor become dead letters.
         for queue in self.sqs.queues.values():
-            queue.time_out_in_flight()
+            queue.retry_in_flight()
 
     def _create_secrets(self) -> None:
         for logical_id, token in (("ApiToken", self.token), ("ReadToken", self.read_token)):

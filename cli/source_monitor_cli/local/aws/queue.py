@@ -83,6 +83,13 @@ class Queue:
         with self._changed:
             self._return_in_flight(float("inf"))
 
+    def retry_in_flight(self) -> None:
+        """Shows the messages that were received and not deleted, as if they had never been tried."""
+        with self._changed:
+            for _, message in self._in_flight.values():
+                message.receive_count = 0
+            self._return_in_flight(float("inf"))
+
     def wake(self) -> None:
         with self._changed:
             self._changed.notify_all()
