@@ -20,7 +20,7 @@ _HEADROOM = 1.5
 _WRITE_UNITS_PER_MOVE = 3
 _INDEX_ROW_BYTES = 80
 # The totals and the two clean-ups each read every source, and the log clean-up also queries each one's logs.
-_SWEEP_QUERIES_PER_SOURCE = 2
+_SWEEP_QUERIES_PER_SOURCE = 3
 # A nudge is sent, received and deleted, and the notify function looks for subscriptions.
 _NUDGE_DOLLARS = (
     3 * prices.SQS_REQUEST + prices.READ_UNIT + Invocation("notify", 0.005, prices.AWS_CALL_SECONDS).dollars
@@ -82,7 +82,11 @@ def _stored_bytes(usage: dict[str, Any], feeds: int) -> float:
         return float(sum(size for name, size in usage[case].items() if name.startswith(f"stored_bytes.{table}")))
 
     settings, first_items = Settings(), added("first_fetch", "ItemsTable")
-    logs = 24 * settings.fetch_log_retention_days * added("not_modified", "LogsTable")
+    logs = (
+        24
+        * settings.fetch_log_retention_days
+        * sum(share * added(case, "LogsTable") for case, share in POLL_MIX.items())
+    )
     events = 24 * settings.event_retention_days * NEWS_SHARE * added("one_new_item", "EventsTable")
     items = first_items * (1 + _ITEM_MONTHS * prices.HOURS_A_MONTH * NEWS_SHARE / ENTRIES)
     return feeds * (logs + events + items + 2 * float(usage["not_modified"]["source_row_bytes"]))

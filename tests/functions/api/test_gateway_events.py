@@ -1,6 +1,6 @@
 """The dashboard's files and an upload, in API Gateway's payload format 2.0 as its guide shows it.
 
-The events are written out here, so that a fault in local mode's stand-in for the gateway cannot hide one in the handler.
+The events are written out here, so that a fault in local mode's gateway cannot hide one in the handler.
 """
 
 import base64

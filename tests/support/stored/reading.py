@@ -17,6 +17,8 @@ from source_monitor.domain.subscriptions import Channel
 
 # The id of each value in which no field has its default.
 FULL = "f" * 16
+# Those that the oldest fixture knows of.
+_DUE_FIELDS = 7
 _END_OF_TIME = 9e9
 _LANES = [(role, bulk) for role in Role for bulk in (False, True)]
 _STORED_BY_VALUE = (
@@ -32,7 +34,7 @@ def everything_in(stack):
     job_ids = [row["id"]["S"] for row in stack.aws.rows("JobsTable")]
     found = {
         "sources": [_of_source(context, source) for source in sources],
-        "due": list(context.source_queries.due_by(_END_OF_TIME)),
+        "due": [due[:_DUE_FIELDS] for due in context.source_queries.due_by(_END_OF_TIME)],
         "paused": [
             each.id for each in context.source_queries.matching(SourceFilter(HealthStatus.AUTO_PAUSED), None, 100).rows
         ],

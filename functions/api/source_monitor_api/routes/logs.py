@@ -69,7 +69,10 @@ def list_source_logs(
 ) -> LogList:
     context = current_context()
     source = existing_source(context, source_id)
-    return _log_page(partial(context.logs.of_source, source.id, kind, error_category, _CURSORS.key(cursor)), limit)
+    read = partial(
+        context.logs.of_source, source.id, kind, error_category, _CURSORS.key(cursor), in_its_row=source.unchanged_polls
+    )
+    return _log_page(read, limit)
 
 
 @app.get("/v1/logs", summary="Failures, notices and changes of state of all sources, newest first")

@@ -53,7 +53,7 @@ class Context:
         self.bucket = Bucket(self.clients, resources.bucket)
         self.queues = Queues(self.clients, resources)
         self.secrets = Secrets(self.clients, self.now)
-        self.logs = LogStore(settings)
+        self.logs = LogStore(settings, self.now)
         self.sources = SourceStore(self.logs)
         self.source_queries = SourceQueries()
         self.stack_rows = StackRows()

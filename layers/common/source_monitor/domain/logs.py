@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from source_monitor.domain.errors import Category, Failure
 from source_monitor.domain.text import digest
@@ -65,3 +66,21 @@ class LogEntry:
     @property
     def error_category(self) -> Category | None:
         return self.error.category if self.error else None
+
+
+class UnchangedPoll(NamedTuple):
+    """All that the log says of a fetch that got a 304, or the same body as before."""
+
+    at: Instant
+    duration_ms: int
+    status: int
+
+    def as_entry(self, source_id: str) -> LogEntry:
+        said = ("Not modified", LogOutcome.NOT_MODIFIED) if self.status == 304 else ("Unchanged", LogOutcome.FETCHED)
+        return LogEntry(source_id, self.at, LogKind.FETCH, Level.INFO, *said, self.status, self.duration_ms)
+
+
+def unchanged_poll_of(entry: LogEntry) -> UnchangedPoll | None:
+    """None if the entry says more than that, or took too long for two bytes."""
+    poll = UnchangedPoll(entry.at, entry.duration_ms or 0, entry.http_status or 0)
+    return poll if poll.duration_ms < 2**16 and poll.as_entry(entry.source_id) == entry else None

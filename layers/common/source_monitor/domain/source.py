@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from source_monitor.domain.errors import Failure
+from source_monitor.domain.logs import UnchangedPoll
 from source_monitor.domain.masking import SourceSecrets
 from source_monitor.domain.pushes import NO_PUSHES, Pushes
 from source_monitor.domain.rhythm import Rhythm
@@ -166,6 +167,10 @@ class Source:
     # None until a document has been read.
     rhythm: Rhythm | None = None
     pushes: Pushes = NO_PUSHES
+    # Its last fetch took long, so it shares a message with other slow sources.
+    slow: bool = False
+    # The newest entries of its log that say only this, oldest first. They are not in the log table yet.
+    unchanged_polls: tuple[UnchangedPoll, ...] = ()
 
     @property
     def display_name(self) -> str:

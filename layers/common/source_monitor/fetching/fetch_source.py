@@ -7,7 +7,7 @@ from source_monitor.core.context import Context
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.decisions import Decision, Happening
 from source_monitor.domain.fetch_outcomes import Outcome, Succeeded, Superseded
-from source_monitor.domain.logs import LogEntry
+from source_monitor.domain.logs import LogEntry, unchanged_poll_of
 from source_monitor.domain.source import Source
 from source_monitor.domain.times import Instant
 from source_monitor.fetching.classify_answer import classify_answer
@@ -15,7 +15,7 @@ from source_monitor.fetching.follow_up import follow_up
 from source_monitor.fetching.ingest import ingest
 from source_monitor.fetching.place_failure import ask_for_probes_if_down, with_its_outage
 from source_monitor.fetching.request_source import request_source
-from source_monitor.fetching.rules.log_entry import fetch_log_entry
+from source_monitor.fetching.rules.log_entry import fetch_log_entry, with_fetch_noted
 from source_monitor.fetching.source_lease import claim_source, give_back_on_error
 from source_monitor.fetching.verify_move import with_verified_move
 from source_monitor.sources.commit_transition import commit_decision
@@ -49,12 +49,13 @@ def fetch_source(context: Context, source_id: str, time_left: TimeLeft) -> Fetch
         outcome = with_its_outage(context, source, outcome)
 
         entry = fetch_log_entry(source, outcome, context.now(), time.monotonic() - started)
-        context.logs.add(entry)
+        if not unchanged_poll_of(entry):
+            context.logs.add(entry)
         follow_up(context, source, outcome)
 
         def decide_from(current: Source, now: Instant) -> Decision:
             happening = _outcome_unless_edited(context, source, current, outcome)
-            return decide(current, happening, now, context.settings, context.chance())
+            return with_fetch_noted(decide(current, happening, now, context.settings, context.chance()), entry)
 
         stored = commit_decision(context, source, decide_from, release=lease)
         ask_for_probes_if_down(context, stored, outcome)

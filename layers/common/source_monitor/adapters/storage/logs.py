@@ -1,16 +1,19 @@
 """Stores log entries by source. A sparse index lists the failures and notices of all sources."""
 
 import math
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
-from pynamodb.attributes import UnicodeAttribute
+from pynamodb.attributes import BinaryAttribute, UnicodeAttribute
 from pynamodb.indexes import GlobalSecondaryIndex, IncludeProjection
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.rows import Row, merged, page_of, shard_of
+from source_monitor.adapters.storage.unchanged_polls import pack_polls, unpack_polls
 from source_monitor.domain.errors import Category
 from source_monitor.domain.fleet import Page
-from source_monitor.domain.logs import LogEntry, LogKind
+from source_monitor.domain.logs import LogEntry, LogKind, UnchangedPoll
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import DAY, Instant, sortable
 
@@ -53,7 +56,9 @@ class LogRow(Row):
 
     partition = UnicodeAttribute(hash_key=True, attr_name="pk")
     id = UnicodeAttribute(range_key=True, attr_name="sk")
-    entry = UnicodeAttribute(attr_name="e")
+    # A row holds one entry, or a run of unchanged polls under the id of the oldest.
+    entry = UnicodeAttribute(attr_name="e", null=True)
+    unchanged_polls = BinaryAttribute(attr_name="q", null=True, legacy_encoding=False)
     kind = UnicodeAttribute(attr_name="k")
     category = UnicodeAttribute(attr_name="c", null=True)
     notable_partition = UnicodeAttribute(attr_name="np", null=True)
@@ -61,11 +66,21 @@ class LogRow(Row):
 
 
 class LogStore:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, clock: Callable[[], Instant] = time.time) -> None:
+        self._settings, self._clock = settings, clock
 
     def add(self, entry: LogEntry) -> None:
         self.row_of(entry).save()
+
+    def add_unchanged_polls(self, source_id: str, polls: Sequence[UnchangedPoll]) -> None:
+        """If the commit that follows fails, the next one writes the same row again."""
+        LogRow(
+            _runs_partition(source_id),
+            polls[0].as_entry(source_id).id,
+            unchanged_polls=pack_polls(polls),
+            kind=LogKind.FETCH.value,
+            expires_at=math.ceil(polls[-1].at + self._kept_seconds(LogKind.FETCH)),
+        ).save()
 
     def row_of(self, entry: LogEntry) -> LogRow:
         failures = f"failure#{shard_of(entry.source_id, _FAILURE_SHARDS)}" if entry.error else None
@@ -80,20 +95,20 @@ class LogStore:
         )
 
     def of_source(
-        self, source_id: str, kind: LogKind | None, category: Category | None, before: str | None, limit: int
+        self,
+        source_id: str,
+        kind: LogKind | None,
+        category: Category | None,
+        before: str | None,
+        limit: int,
+        in_its_row: Sequence[UnchangedPoll] = (),
     ) -> Page[LogEntry]:
         size = _FILTERED_PAGE_ROWS if category or kind in (*_NOTICE_KINDS, LogKind.HEALTH_CHECK) else limit + 1
-        queries = [
-            LogRow.query(
-                _partition(source_id, each),
-                LogRow.id < (before or "~"),
-                scan_index_forward=False,
-                page_size=size,
-                consistent_read=True,
-            )
-            for each in ([kind] if kind else [LogKind.FETCH, LogKind.SCRAPE])
-        ]
-        page = _filtered_page(merged(queries, lambda row: row.id), kind, category, limit)
+        kinds = [kind] if kind else [LogKind.FETCH, LogKind.SCRAPE]
+        streams = [_newest_first(_partition(source_id, each), before, size) for each in kinds]
+        if kind in (None, LogKind.FETCH) and not category:
+            streams.append(map(self.row_of, self._unchanged_entries(source_id, in_its_row, before, size)))
+        page = _filtered_page(merged(streams, lambda row: row.id), kind, category, limit)
         return Page([_ENTRY.decode(row.entry) for row in page.rows], page.next_key)
 
     def notable(
@@ -123,16 +138,31 @@ class LogStore:
         return self.delete_expired(source_id, _END_OF_TIME)
 
     def _expired_rows(self, source_id: str, now: Instant, limit: int) -> list[LogRow]:
+        fetches_since, scrapes_since = (now - self._kept_seconds(kind) for kind in (LogKind.FETCH, LogKind.SCRAPE))
+        kept_since = {
+            _partition(source_id, LogKind.FETCH): fetches_since,
+            _partition(source_id, LogKind.SCRAPE): scrapes_since,
+            _runs_partition(source_id): fetches_since,
+        }
         return [
             row
-            for kind in (LogKind.FETCH, LogKind.SCRAPE)
-            for row in LogRow.query(
-                _partition(source_id, kind),
-                LogRow.id < sortable(now - self._kept_seconds(kind)),
-                limit=limit,
-                consistent_read=True,
-            )
+            for partition, since in kept_since.items()
+            for row in LogRow.query(partition, LogRow.id < sortable(since), limit=limit, consistent_read=True)
+            if not row.unchanged_polls or unpack_polls(row.unchanged_polls)[-1].at < since
         ]
+
+    def _unchanged_entries(
+        self, source_id: str, in_its_row: Sequence[UnchangedPoll], before: str | None, size: int
+    ) -> Iterator[LogEntry]:
+        runs = (unpack_polls(row.unchanged_polls) for row in _newest_first(_runs_partition(source_id), before, size))
+        kept_since, last_id = self._clock() - self._kept_seconds(LogKind.FETCH), before or "~"
+        for poll in chain.from_iterable(map(reversed, chain([in_its_row], runs))):
+            if poll.at < kept_since:
+                return
+            # A run that was written ahead of a failed commit repeats what the source's row still holds.
+            if (entry := poll.as_entry(source_id)).id < last_id:
+                last_id = entry.id
+                yield entry
 
     def _kept_seconds(self, kind: LogKind) -> float:
         settings = self._settings
@@ -144,6 +174,17 @@ class LogStore:
 def _partition(source_id: str, kind: LogKind) -> str:
     """Scrape entries have their own retention, so they get their own partition, in which the oldest expire first."""
     return f"{source_id}#scrape" if kind is LogKind.SCRAPE else source_id
+
+
+def _runs_partition(source_id: str) -> str:
+    """Other entries fall between those of a run, but runs never overlap, so by themselves they are in order."""
+    return f"{source_id}#unchanged"
+
+
+def _newest_first(partition: str, before: str | None, page_size: int) -> Iterator[LogRow]:
+    return LogRow.query(
+        partition, LogRow.id < (before or "~"), scan_index_forward=False, page_size=page_size, consistent_read=True
+    )
 
 
 def _filtered_page(rows: Iterator[LogRow], kind: LogKind | None, category: Category | None, limit: int) -> Page[LogRow]:

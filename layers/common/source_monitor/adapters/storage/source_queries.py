@@ -40,7 +40,16 @@ def _by_id(source_ids: Sequence[str]) -> dict[str, Source]:
 def _due_in(shard: int, horizon: Instant) -> Iterator[DueSource]:
     for row in SourceRow.due.query(shard, SourceRow.due_at <= horizon, page_size=_DUE_PAGE):
         has_slot = row.reason == Reason.POLITENESS
-        yield DueSource(row.due_at, row.id, row.domain, row.planned_at, has_slot, bool(row.forced), bool(row.alone))
+        yield DueSource(
+            row.due_at,
+            row.id,
+            row.domain,
+            row.planned_at,
+            has_slot,
+            bool(row.forced),
+            bool(row.alone),
+            row.alone is False,
+        )
 
 
 def _scan_all(after: str | None, page_size: int) -> Iterator[tuple[str, Source | None]]:

@@ -9,6 +9,7 @@ from pynamodb.indexes import GlobalSecondaryIndex, IncludeProjection, KeysOnlyPr
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.rows import LeasedRow, assigning, shard_of
+from source_monitor.adapters.storage.unchanged_polls import pack_polls, room_for_polls, unpack_polls
 from source_monitor.domain.pushes import NO_PUSHES, Pushes
 from source_monitor.domain.rhythm import HOURS_A_WEEK, Rhythm
 from source_monitor.domain.source import Health, HealthStatus, Lease, Polling, Reason, Schedule, Source, SourceConfig
@@ -16,6 +17,8 @@ from source_monitor.domain.source_config import SOURCE_FIELDS
 
 DUE_SHARDS = 16
 TROUBLED_SHARDS = 4
+# The key, version, creation time, revision, shard, icon type and lease, at their longest.
+_OTHER_BYTES = 100
 
 _CONFIG = Codec(SourceConfig, {name: field.setting.stored_as or name for name, field in SOURCE_FIELDS.items()})
 _HEALTH = Codec(
@@ -122,6 +125,7 @@ class SourceRow(LeasedRow):
     polling = UnicodeAttribute(attr_name="p")
     rhythm = BinaryAttribute(attr_name="y", null=True, legacy_encoding=False)
     pushes = UnicodeAttribute(attr_name="ps", null=True)
+    unchanged_polls = BinaryAttribute(attr_name="q", null=True, legacy_encoding=False)
     domain = UnicodeAttribute(attr_name="d")
     favicon_type = UnicodeAttribute(attr_name="ic", null=True)
     shard = NumberAttribute(attr_name="ds")
@@ -130,6 +134,7 @@ class SourceRow(LeasedRow):
     planned_at = NumberAttribute(attr_name="w", null=True)
     forced = BooleanAttribute(attr_name="f", null=True)
     full = BooleanAttribute(attr_name="fu", null=True)
+    # False, as opposed to unset, marks a slow source. What an index projects cannot be changed, so the two share this.
     alone = BooleanAttribute(attr_name="a", null=True)
     troubled_shard = NumberAttribute(attr_name="tp", null=True)
     troubled_key = UnicodeAttribute(attr_name="tk", null=True)
@@ -155,12 +160,22 @@ def source_of(row: SourceRow) -> Source:
         favicon_type=row.favicon_type,
         rhythm=Rhythm(*_RHYTHM.unpack(row.rhythm)) if row.rhythm else None,
         pushes=_PUSHES.decode(row.pushes) if row.pushes else NO_PUSHES,
+        slow=row.alone is False,
+        unchanged_polls=unpack_polls(row.unchanged_polls or b""),
     )
 
 
 def row_of(source: Source) -> SourceRow:
     shard = shard_of(source.id, DUE_SHARDS)
     return SourceRow(source.id, created_at=source.created_at, revision=source.revision, shard=shard, **_values(source))
+
+
+def has_room_for_its_polls(source: Source) -> bool:
+    """Whether its unchanged polls leave the row's price as it is, even while it is leased."""
+    if not source.unchanged_polls:
+        return True
+    values = (value for name, value in _values(source).items() if value is not None and name != "unchanged_polls")
+    return len(source.unchanged_polls) <= room_for_polls(_OTHER_BYTES + sum(map(_attribute_bytes, values)))
 
 
 def changes(before: Source, after: Source) -> list[Action]:
@@ -200,7 +215,14 @@ def _values(source: Source) -> dict[str, Any]:
         "rhythm": source.rhythm and _RHYTHM.pack(*source.rhythm),
         "pushes": _PUSHES.encode(source.pushes) if source.pushes != NO_PUSHES else None,
         "domain": source.domain,
-        "alone": source.polling.unfinished > 0 or None,
+        "unchanged_polls": pack_polls(source.unchanged_polls) or None,
+        "alone": True if source.polling.unfinished else False if source.slow else None,
         "troubled_shard": shard_of(source.id, TROUBLED_SHARDS) if troubled else None,
         "troubled_key": f"{source.health.status}#{source.id}" if troubled else None,
     }
+
+
+def _attribute_bytes(value: object) -> int:
+    """At most, with a name of two letters. A time, which is the longest number, takes 8."""
+    data = value.encode() if isinstance(value, str) else value
+    return 2 + (len(data) if isinstance(data, bytes) else 8)

@@ -12,7 +12,15 @@ from source_monitor.adapters.storage.failure_reports import report_row
 from source_monitor.adapters.storage.jobs import job_row
 from source_monitor.adapters.storage.logs import LogStore
 from source_monitor.adapters.storage.rows import ConditionFailedError, transact
-from source_monitor.adapters.storage.source_row import SourceRow, changes, row_of, schedule_values, setting, source_of
+from source_monitor.adapters.storage.source_row import (
+    SourceRow,
+    changes,
+    has_room_for_its_polls,
+    row_of,
+    schedule_values,
+    setting,
+    source_of,
+)
 from source_monitor.adapters.web.domains import domain_of
 from source_monitor.domain.decisions import Decision
 from source_monitor.domain.events import EventType
@@ -89,6 +97,8 @@ class SourceStore:
         moved = _url_key(after.config.feed_url) != _url_key(before.config.feed_url)
         if moved:
             after = replace(after, domain=domain_of(after.config.feed_url))
+        # Only the lease's holder adds polls or moves them, so that no two writers move the same ones.
+        after = self._with_room_made(after) if release else after
         actions, condition = changes(before, after), _has_same_revision(before)
         if release:
             after = replace(after, lease=None)
@@ -149,6 +159,12 @@ class SourceStore:
             transact(SourceRow, fill)
             return True
         return False
+
+    def _with_room_made(self, source: Source) -> Source:
+        if has_room_for_its_polls(source):
+            return source
+        self._logs.add_unchanged_polls(source.id, source.unchanged_polls)
+        return replace(source, unchanged_polls=())
 
 
 def url_claim_of(source: Source) -> ControlRow:

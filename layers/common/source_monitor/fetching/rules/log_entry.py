@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from source_monitor.domain.decisions import Decision
 from source_monitor.domain.fetch_outcomes import Failed, Outcome
-from source_monitor.domain.logs import Level, LogEntry, LogKind, LogOutcome
+from source_monitor.domain.logs import Level, LogEntry, LogKind, UnchangedPoll, unchanged_poll_of
+from source_monitor.domain.scheduling import SLOW_SECONDS
 from source_monitor.domain.source import Source
 from source_monitor.domain.times import Instant
 from source_monitor.sources.rules.announcements import failure_entry
@@ -13,13 +15,19 @@ def fetch_log_entry(source: Source, outcome: Outcome, now: Instant, seconds_take
     return replace(_entry(source, outcome, now), duration_ms=round(1000 * seconds_taken))
 
 
+def with_fetch_noted(decision: Decision, entry: LogEntry) -> Decision:
+    """An unchanged poll's entry is stored by the commit, which spares it a write of its own."""
+    source, poll = decision.source, unchanged_poll_of(entry)
+    polls = (*source.unchanged_polls, poll) if poll else source.unchanged_polls
+    slow = (entry.duration_ms or 0) >= 1000 * SLOW_SECONDS
+    return replace(decision, source=replace(source, unchanged_polls=polls, slow=slow))
+
+
 def _entry(source: Source, outcome: Outcome, now: Instant) -> LogEntry:
     if isinstance(outcome, Failed):
         entry = failure_entry(source, LogKind.FETCH, outcome.failure, outcome.evidence, now)
         return replace(entry, outage_id=outcome.outage_id)
-    entry = LogEntry(source.id, now, LogKind.FETCH, Level.INFO, "Unchanged", LogOutcome.FETCHED, outcome.http_status)
-    if outcome.not_modified:
-        return replace(entry, message="Not modified", outcome=LogOutcome.NOT_MODIFIED)
+    entry = UnchangedPoll(now, 0, outcome.http_status).as_entry(source.id)
     if (reading := outcome.reading) is None:
         return entry
     remarks = [f"{reading.created} new", f"{reading.updated} updated"]
