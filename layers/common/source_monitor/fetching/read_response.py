@@ -13,7 +13,7 @@ from source_monitor.domain.settings import Settings
 from source_monitor.domain.web import Response
 from source_monitor.fetching.rules.block_pages import block_of
 from source_monitor.fetching.rules.classification import not_a_feed, refusal_of
-from source_monitor.formats.feeds.reader import FEED_PROBE_BYTES, is_feed, read_feed
+from source_monitor.formats.feeds.reader import FEED_PROBE_BYTES, is_feed, read_feed_from
 from source_monitor.formats.html.page import read_page
 
 _PAGE_BYTES = 1024 * 1024
@@ -54,7 +54,7 @@ def _why_no_feed(response: Response) -> FetchError:
 
 def _parse(response: Response, settings: Settings, encoding: str | None) -> Document:
     try:
-        return read_feed(response.read(), response.content_type, response.url, settings.max_entries, encoding)
+        return read_feed_from(response.read, response.content_type, response.url, settings.max_entries, encoding)
     except FetchError as error:
         error.http_status = response.status
         # Only reading it tells a JSON Feed from other JSON, which may be a block page.

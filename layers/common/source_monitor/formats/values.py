@@ -67,11 +67,11 @@ def escaped(text: str, quote: bool = False) -> str:
 
 def absolute(reference: str | None, base_url: str, schemes: frozenset[str] = LINK_SCHEMES) -> str | None:
     """Resolves a reference, or returns None if its scheme is not in `schemes`. An absolute one stays as written."""
-    # Nearly every reference is a plain web URL and an entry may hold hundreds, so those skip the parsing.
-    if reference and schemes >= WEB_SCHEMES and _PLAIN_WEB_URL.fullmatch(reference):
-        return reference
     if not reference or len(reference) > MAX_LINE_CHARACTERS:
         return None
+    # Nearly every reference is a plain web URL and an entry may hold hundreds, so those skip the parsing.
+    if schemes >= WEB_SCHEMES and _PLAIN_WEB_URL.fullmatch(reference):
+        return reference
     url = "".join(map(str.strip, printable(reference).replace("\t", "").splitlines()))
     if not url:
         return None

@@ -23,7 +23,9 @@ _TRAILING_COMMA_OR_STRING = re.compile(rf",(?=\s*+[\]}}])|({_STRING})", re.DOTAL
 _NEXT_OBJECT = re.compile(r'\}\s*+,\s*+(?=\{\s*+")')
 _MAX_DEPTH = 100
 _COMMAS_PER_PART = 2
-_LONG_VALUE = 1024 * 1024
+_LONG_VALUE = 1_000_000
+# Mending a value takes several copies of it.
+_LONGEST_DAMAGED_VALUE = 4_000_000
 # Each recovery from a damaged item may cost a pass over the document, so only a few are tried.
 _MAX_RECOVERIES = 8
 
@@ -137,7 +139,8 @@ class _Scanner:
     def _read_value(self) -> object:
         start, depth, deepest = self._position, 0, 0
         if not self._text.startswith(("[", "{"), start):
-            return _decode_or_none(self._take(_SCALAR)[0])
+            length = self._take(_SCALAR).end() - start
+            return _decode_or_none(self._text[start : self._position]) if length <= _LONGEST_DAMAGED_VALUE else None
         while depth := depth + (1 if self._take(_BRACKET)[1] in "[{" else -1):
             deepest = max(deepest, depth)
         self._spend(_weight_of_values(self._text, start, self._position))
@@ -145,7 +148,8 @@ class _Scanner:
             # Decoding in place saves a copy. It is not for short values, since each error counts the lines before it.
             with suppress(ValueError):
                 return _DECODER.raw_decode(self._text, start)[0]
-        return _decode_or_none(self._text[start : self._position]) if deepest <= _MAX_DEPTH else None
+        is_readable = deepest <= _MAX_DEPTH and self._position - start <= _LONGEST_DAMAGED_VALUE
+        return _decode_or_none(self._text[start : self._position]) if is_readable else None
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
         self._spend(1)

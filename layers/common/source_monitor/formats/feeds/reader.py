@@ -1,6 +1,7 @@
 """Whether a response is a feed, and what it holds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -40,7 +41,14 @@ def read_feed(
     body: bytes, content_type: str | None, url: str, max_entries: int, encoding: str | None = None
 ) -> Document:
     """Raises ParsingError, or UnexpectedResponseError past `max_entries`."""
-    text, _, undecodable = decoded(body, content_type, encoding)
+    return read_feed_from(lambda: body, content_type, url, max_entries, encoding)
+
+
+def read_feed_from(
+    read_body: Callable[[], bytes], content_type: str | None, url: str, max_entries: int, encoding: str | None
+) -> Document:
+    """For a body that is on disk, and need not stay in memory. The document's `first_entries` reads it again."""
+    text, _, undecodable = decoded(read_body(), content_type, encoding)
     root = _root(text)
     if not root:
         raise ParsingError(Cause.NOT_A_FEED, "The body is not an RSS, Atom or JSON feed")
@@ -55,7 +63,7 @@ def read_feed(
         if xml:
             document = with_last_resort(document, xml, places.inherited, max_entries)
         else:
-            document = replace(document, first_entries=partial(first_entries, body, content_type, max_entries, places))
+            document = replace(document, first_entries=partial(first_entries, read_body, content_type, max_entries, places))
     return replace(with_bounded_description(document), undecodable=undecodable)
 
 

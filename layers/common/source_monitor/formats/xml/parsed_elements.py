@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from source_monitor.formats.long_text import PIECE_CHARACTERS
+from source_monitor.formats.long_text import pieces_of
 from source_monitor.formats.xml.elements import Element, EndTag, StartTag, Token
 
 
@@ -35,7 +35,7 @@ class ParsedElement(Element):
 
     def text(self) -> str:
         content = self._node.content
-        if len(content) == 1 and isinstance(content[0], str) and len(content[0]) <= PIECE_CHARACTERS:
+        if len(content) == 1 and isinstance(content[0], str):
             return content[0].strip()
         return super().text()
 
@@ -49,7 +49,7 @@ class ParsedElement(Element):
                 yield StartTag(part.name, _pairs(part.attributes))
                 opened.append((part, iter(part.content)))
             elif part is not None:
-                yield part
+                yield from pieces_of(part)
             elif opened.pop() and opened:
                 yield EndTag(node.name)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from source_monitor.formats.long_text import PIECE_CHARACTERS, joined, pieces_of
 from source_monitor.formats.xml.elements import Element, EndTag, StartTag, Token
 from source_monitor.formats.xml.references import References
-from source_monitor.formats.xml.tags import INSTRUCTION, TAG, Tag, written_attributes_in
+from source_monitor.formats.xml.tags import INSTRUCTION, TAG, Tag, rest_of, written_attributes_in
 
 # The repeats are possessive. Others keep a way back for each character, which is a gigabyte for a comment of 16 MB.
 CDATA_OR_COMMENT = r"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)(?:\]\]>)?|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
@@ -30,8 +30,7 @@ class ScannedElement(Element):
 
     def __init__(self, scanned: Scanned, index: int, parent: Element | str) -> None:
         self._place_at(scanned, index)
-        name_end = self._tag.start - len(self._tag.rest)
-        super().__init__(scanned.text[self.offset + 1 : name_end], dict(self._attributes_in(self._tag.rest)), parent)
+        super().__init__(scanned.text[self.offset + 1 : self._name_end], dict(self._attributes_in(self._tag.rest)), parent)
 
     def children(self, until: str | None = None) -> Iterator[Element]:
         tags = self._scanned.tags
@@ -54,7 +53,7 @@ class ScannedElement(Element):
 
     @property
     def offset(self) -> int:
-        return self._scanned.text.rfind("<", 0, self._tag.start - len(self._tag.rest))
+        return self._scanned.text.rfind("<", 0, self._name_end)
 
     def text(self) -> str:
         if self.holds_elements:
@@ -75,6 +74,7 @@ class ScannedElement(Element):
     def _place_at(self, scanned: Scanned, index: int) -> None:
         self._scanned, self._index, self._tag = scanned, index, scanned.tags[index]
         self.closed = self._tag.closed
+        self._name_end = self._tag.start - len(self._tag.rest) - self._tag.dropped
 
     def _child_at(self, index: int) -> Element:
         return ScannedElement(self._scanned, index, self)
@@ -87,9 +87,10 @@ class ScannedElement(Element):
         for start, end, is_cdata in self._parts():
             for tag in () if is_cdata else _TAG.finditer(self._scanned.text, start, end):
                 yield from self._text_of(start, tag.start(), is_cdata)
+                rest = rest_of(tag)
                 if not tag["closing"]:
-                    yield StartTag(tag["name"], self._attributes_in(tag["rest"]))
-                if tag["closing"] or tag["rest"].endswith("/>"):
+                    yield StartTag(tag["name"], self._attributes_in(rest))
+                if tag["closing"] or rest.endswith("/>"):
                     yield EndTag(tag["name"])
                 start = tag.end()
             yield from self._text_of(start, end, is_cdata)

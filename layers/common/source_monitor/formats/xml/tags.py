@@ -24,6 +24,7 @@ _ATTRIBUTE = re.compile(
     re.DOTALL,
 )
 _MAX_ATTRIBUTES = 100
+_MAX_TAG_CHARACTERS = 1_000_000
 
 
 class TooManyTagsError(Exception):
@@ -42,6 +43,17 @@ class Tag:
     closed: bool = False
     # How many of the tags that follow it lie inside it. Without an end tag, none.
     descendants: int = 0
+    # How many characters of an overlong tag are missing from `rest`.
+    dropped: int = 0
+
+
+def rest_of(tag: re.Match[str]) -> str:
+    """What follows the name in a match of TAG. An overlong tag loses its last attributes, and is never copied whole."""
+    start, end = tag.span("rest")
+    if end - start <= _MAX_TAG_CHARACTERS:
+        return tag["rest"]
+    last_space = max(tag.string.rfind(" ", start, start + _MAX_TAG_CHARACTERS), start)
+    return tag.string[start:last_space] + ("/>" if tag.string.endswith("/>", start, end) else ">")
 
 
 def attributes_in(rest: str) -> Iterator[tuple[str, str]]:
@@ -60,13 +72,14 @@ def scan(text: str, root_position: int, max_tags: int, knows_instructions: bool 
     open_counts: defaultdict[str, int] = defaultdict(int)
     latest, count = None, 0
     for token in _tags(text, root_position, max_tags, _INSTRUCTION_OR_TOKEN if knows_instructions else _TOKEN):
-        closing, name, rest = token["closing"], sys.intern(token["name"].lower()), token["rest"]
+        closing, name, rest = token["closing"], sys.intern(token["name"].lower()), rest_of(token)
         if latest and not latest.closed:
             latest.end = token.start()
         latest = None
         if not closing:
             count += 1
             latest = Tag(name, rest, len(opened), token.end(), token.end(), rest.endswith("/>"))
+            latest.dropped = token.end() - token.start("rest") - len(rest)
             if not latest.closed:
                 opened.append((latest, count))
                 open_counts[name] += 1

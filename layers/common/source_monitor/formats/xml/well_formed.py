@@ -4,7 +4,7 @@ import re
 from functools import cache
 from xml.parsers import expat
 
-from source_monitor.formats.long_text import PIECE_CHARACTERS
+from source_monitor.formats.long_text import PIECE_CHARACTERS, joined
 from source_monitor.formats.xml.parsed_elements import Node
 from source_monitor.formats.xml.references import MAX_EXPANDED_CHARACTERS
 
@@ -91,7 +91,10 @@ class _TreeBuilder:
         self._parser.CharacterDataHandler = content.append
 
     def _close(self, _name: str) -> None:
-        self._opened.pop()
+        content = self._opened.pop()
+        if len(content) > 1 and Node not in map(type, content):
+            # Joined now, a long text is shared with its entry and is not in memory twice.
+            content[:] = [joined(map(str, content))]
         self._parser.CharacterDataHandler = self._opened[-1].append
 
     def _note_doctype(self, _name: str, system_id: str | None, *_: object) -> None:

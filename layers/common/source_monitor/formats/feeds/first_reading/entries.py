@@ -1,6 +1,6 @@
 """Reads chosen entries of a document again, as version 0.1.0 did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from source_monitor.domain.document import Entry
@@ -38,11 +38,11 @@ class Places:
 
 
 def first_entries(
-    body: bytes, content_type: str | None, max_entries: int, places: Places, wanted: Sequence[int]
+    read_body: Callable[[], bytes], content_type: str | None, max_entries: int, places: Places, wanted: Sequence[int]
 ) -> Iterator[Entry | None]:
     """Yields one for each index in `wanted`, or None where that version saw no entry."""
     # It knew no source's `encoding`, so this also finds the items that were garbled before one was set.
-    text = decoded(body, content_type).text
+    text = decoded(read_body(), content_type).text
     elements: list[Element] = []
     if root := find_root(text, XML_ROOTS, _ROOT_WITHIN):
         try:
