@@ -28,7 +28,10 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "XML comment": (16_000_000, lambda size: _rss(f"<description>x<!--{_filled('a ', size)}--></description>")),
     "HTML comment": (16_000_000, lambda size: _html(f"x<!--{_filled('a ', size)}-->")),
     "short words and an emoji": (32_000_000, lambda size: _html(f"<p>🐟{_filled('ab ', size)}</p>")),
-    "references in broken XML": (16_000_000, lambda size: _rss(f"<description>{_filled('&#233;', size)}</description>", "&")),
+    "references in broken XML": (
+        16_000_000,
+        lambda size: _rss(f"<description>{_filled('&#233;', size)}</description>", "&"),
+    ),
     "empty elements": (3_900_000, lambda size: _rss(_filled("<a/>", size))),
     "long JSON string": (32_000_000, lambda size: f'{_JSON_START}🐟{_filled("ab ", size)}"}}]}}'),
 }

@@ -59,6 +59,7 @@ def _store_changes(
         stored = write(context, source, chunk, now)
         announce_items(context, source, stored, generation)
         tally += tally_of(stored)
+        del stored  # Or two chunks' texts would be in memory at once.
     for changes in chunks(comparison.with_new_extras, ITEMS_AT_ONCE):
         time_left.require(_SECONDS_FOR_A_CHUNK)
         write_extras(context, source, [PlannedWrite(each, False, ranks[each.mark.item_id]) for each in changes])

@@ -63,7 +63,9 @@ def read_feed_from(
         if xml:
             document = with_last_resort(document, xml, places.inherited, max_entries)
         else:
-            document = replace(document, first_entries=partial(first_entries, read_body, content_type, max_entries, places))
+            document = replace(
+                document, first_entries=partial(first_entries, read_body, content_type, max_entries, places)
+            )
     return replace(with_bounded_description(document), undecodable=undecodable)
 
 

@@ -30,7 +30,9 @@ class ScannedElement(Element):
 
     def __init__(self, scanned: Scanned, index: int, parent: Element | str) -> None:
         self._place_at(scanned, index)
-        super().__init__(scanned.text[self.offset + 1 : self._name_end], dict(self._attributes_in(self._tag.rest)), parent)
+        super().__init__(
+            scanned.text[self.offset + 1 : self._name_end], dict(self._attributes_in(self._tag.rest)), parent
+        )
 
     def children(self, until: str | None = None) -> Iterator[Element]:
         tags = self._scanned.tags
