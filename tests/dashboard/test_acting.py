@@ -65,7 +65,7 @@ def test_a_broken_source_is_explained_checked_reset_deactivated_and_deleted(tab,
 def test_settings_send_only_what_was_typed_and_keep_stored_secrets(tab, monitor):
     site = monitor.site(rss())
     source = monitor.add(site.feed_url, custom_headers={"X-Key": "secret"}, tags=["news, local"])
-    tab.expect_refusal("422")
+    tab.expect_refusal("409|422")
     tab.open(f"/sources/{source['id']}?tab=settings").get_by_label("Fixed interval in minutes").fill("0")
     tab.page.get_by_label("Custom headers").fill("X-Key: ***\nX-At: 10:30")
     tab.page.get_by_label("Tags").fill("more")
@@ -76,7 +76,7 @@ def test_settings_send_only_what_was_typed_and_keep_stored_secrets(tab, monitor)
     tab.page.get_by_label("Fixed interval in minutes").fill("15")
     tab.press("Save")
     expect(tab.toast("Settings saved")).to_be_visible()
-    monitor.fetch(source)
+    monitor.until(lambda: len(site.hits()) > 1)
     saved, sent = monitor.get(source), site.hits()[-1].headers
     assert (saved["name"], saved["fetch_interval_minutes"]) == ("Renamed elsewhere", 15)
     assert (saved["tags"], sent["X-Key"], sent["X-At"]) == (["news, local", "more"], "secret", "10:30")

@@ -66,6 +66,7 @@ def test_a_password_and_headers_go_with_a_sites_own_feed_and_to_no_other_site(ta
 def test_unsaved_settings_are_not_left_unasked_and_a_saved_header_is_tried_at_once(tab, monitor):
     site = monitor.site(lambda sent: rss() if sent.headers["X-Key"] else Reply(status=401))
     source = monitor.add(site.feed_url, adaptive_fetching_enabled=False, fetch_interval_minutes=90)
+    tab.expect_refusal("409")
     shown = tab.open("/activity")
     headers = tab.go(f"/sources/{source['id']}?tab=settings").get_by_label("Custom headers")
     expect(tab.region("Recent fetches")).to_contain_text(re.compile(r"Interval1\sh 30\smin"))

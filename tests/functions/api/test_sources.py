@@ -80,12 +80,12 @@ def test_full_can_be_asked_for_in_the_query_or_the_body(stack, query, body):
     assert [request.headers["If-None-Match"] for request in site.hits()] == [None, '"1"', None]
 
 
-def test_new_headers_are_tried_at_once_and_other_edits_fetch_nothing(stack):
+def test_new_headers_are_tried_at_the_next_tick_and_other_edits_fetch_nothing(stack):
     site = stack.site(lambda request: rss() if request.headers["X-Key"] else Reply(status=401))
     source = stack.add(site.feed_url)
     for changes in ({"custom_headers": {"X-Key": "k"}}, {"custom_headers": {"X-Key": "***"}, "name": "Other"}):
         stack.edit(source, **changes)
-        stack.drain("fetch")
+        stack.run(1)
     assert (len(site.hits()), stack.get(source)["last_error"]) == (2, None)
 
 

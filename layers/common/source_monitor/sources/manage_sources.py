@@ -2,13 +2,12 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 
 from source_monitor.adapters.web.domains import domain_of
 from source_monitor.core.announce import deliver_outbox, outbox_for
 from source_monitor.core.context import Context
 from source_monitor.core.proxies import proxy_url
-from source_monitor.domain.decisions import Edited, Reset
+from source_monitor.domain.decisions import Edited, Requested, Reset
 from source_monitor.domain.errors import FetchError
 from source_monitor.domain.events import EventType, source_event
 from source_monitor.domain.jobs import Job, JobKind, job_for
@@ -88,9 +87,8 @@ def edit_source(context: Context, source: Source, edit: Callable[[SourceConfig],
     if stored.config.feed_url != source.config.feed_url:
         send_if_forced(context, stored)
     elif stored.config.active and _request_settings(stored.config) != _request_settings(source.config):
-        # A fetch that is under way was made worthless by the edit, and is repeated in any case.
-        with suppress(AlreadyFetchingError):
-            return force_fetch(context, stored.id, full=False)
+        # Not forced, since a program may change the token of a thousand sources on one domain.
+        return _found(commit_transition(context, stored, lambda _: Requested(context.now(), forced=False)))
     return stored
 
 

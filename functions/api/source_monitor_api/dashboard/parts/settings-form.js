@@ -107,6 +107,10 @@ export class SettingsForm {
     Object.assign(source, await send("PATCH", `/v1/sources/${source.id}`, changes));
     for (const [name, typed] of sent) if (this.#draft[name] === typed) delete this.#draft[name];
     toast("good", "Settings saved");
+    if (source.active && ("custom_headers" in changes || "proxy" in changes)) {
+      // This only spares the wait for the next tick, so a refusal, as during a fetch, does no harm.
+      await send("POST", `/v1/sources/${source.id}/fetch`).catch(() => {});
+    }
     expectChanges();
   }
 
