@@ -3,6 +3,7 @@
 # The modules of `source_monitor_cli.client.shapes`, each with its first line.
 MODULES = {
     "items": "Items, the events that announce them and the webhooks that carry those.",
+    "search": "What a search finds, and the output feeds that save one.",
     "sources": "Sources, their logs and the diagnosis of a URL.",
     "work": "Background work and the state of the stack.",
 }
@@ -17,6 +18,8 @@ SHAPES = {
     "CreatedWebhook": "items",
     "WebhookChanges": "items.WebhookFields",
     "WebhookTest": "items",
+    "OutputFeedView": "search",
+    "OutputFeedFields": "search",
     "Error": "sources.FeedError",
     "SourceView": "sources",
     "SourceCount": "sources",

@@ -127,6 +127,9 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
     assert client.webhooks.edit(webhook, name="ours")["name"] == "ours"
     assert client.webhooks.test(webhook)["ok"]
     client.webhooks.remove(webhook)
+    feed = client.feeds.add("all", tags=["all"])["id"]
+    assert [client.feeds.edit(feed, query="hi")] == list(client.feeds.list()) == [client.feeds.get(feed)]
+    client.feeds.remove(feed)
     client.sources.remove(source)
 
     paths = {path: methods for path, methods in openapi["paths"].items() if path.startswith("/v1")}

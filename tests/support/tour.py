@@ -156,4 +156,5 @@ def _requests(world, site, source):
     stack.run(60)
     (image,) = stack.context.items.get(source["id"], item["id"]).images
     ids = {"source_id": source["id"], "item_id": item["id"], "image_id": image.id, "webhook_id": webhook["id"]}
+    ids["feed_id"] = stack.ok("POST", "/v1/feeds", {"name": "all"})["id"]
     return ids | {"job_id": job["id"], "import_id": job["id"]}

@@ -35,6 +35,7 @@ from source_monitor_cli.client.shapes.items import (
     WebhookOptions,
     WebhookTest,
 )
+from source_monitor_cli.client.shapes.search import OutputFeed, OutputFeedFields
 from source_monitor_cli.client.shapes.sources import (
     Check,
     CheckedEntry,
@@ -96,6 +97,8 @@ __all__ = [
     "LogEntry",
     "NotFoundError",
     "Outage",
+    "OutputFeed",
+    "OutputFeedFields",
     "PingResult",
     "PodcastEpisode",
     "Push",

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 from source_monitor_cli.client.configuration.files import Configuration
 from source_monitor_cli.client.connection import located
 from source_monitor_cli.client.events import Events
+from source_monitor_cli.client.feeds import Feeds
 from source_monitor_cli.client.imports import Imports
 from source_monitor_cli.client.items import Items
 from source_monitor_cli.client.jobs import Jobs
@@ -34,6 +35,7 @@ class Client:
         self.events = Events(self._api)
         self.webhooks = Webhooks(self._api)
         self.configuration = Configuration(self, self._api)
+        self.feeds = Feeds(self._api)
         self.imports = Imports(self._api)
         self.jobs = Jobs(self._api)
 

@@ -18,6 +18,7 @@ from source_monitor_api.routes import (  # noqa: F401
     dashboard,
     events,
     feed_description,
+    feeds,
     images,
     imports,
     items,

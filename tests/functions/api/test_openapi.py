@@ -54,6 +54,7 @@ def real_ids(stack, monkeypatch):
         "import_id": started["id"],
         "job_id": started["id"],
         "outage_id": stack.listing("/v1/outages")[0]["id"],
+        "feed_id": stack.ok("POST", "/v1/feeds", {"name": "all"})["id"],
         "webhook_id": stack.ok("POST", "/v1/webhooks", {"url": site.url("/hook")})["id"],
     }
 

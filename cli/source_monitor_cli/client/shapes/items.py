@@ -4,7 +4,9 @@
 
 from typing import Any, Literal, TypedDict
 
-from source_monitor_cli.client.shapes.sources import FeedError
+from source_monitor_cli.client.shapes.sources import (
+    FeedError,
+)
 from source_monitor_cli.client.vocabulary import EventType, ScrapeStatus, WebhookFormat
 
 

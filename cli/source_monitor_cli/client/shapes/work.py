@@ -4,9 +4,7 @@
 
 from typing import Any, TypedDict
 
-from source_monitor_cli.client.shapes.sources import (
-    FeedError,
-)
+from source_monitor_cli.client.shapes.sources import FeedError
 from source_monitor_cli.client.vocabulary import (
     ApplyResult,
     JobKind,

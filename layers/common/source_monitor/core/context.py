@@ -34,6 +34,7 @@ from source_monitor.domain.source import Lease
 from source_monitor.domain.times import Instant, after
 
 if TYPE_CHECKING:
+    from source_monitor.adapters.storage.output_feeds import OutputFeedStore
     from source_monitor.adapters.web.client import WebClient
 
 
@@ -84,3 +85,10 @@ class Context:
         from source_monitor.adapters.web.client import WebClient
 
         return WebClient(self.settings)
+
+    @cached_property
+    def output_feeds(self) -> "OutputFeedStore":
+        # This and the other parts of search are imported late, since a fetch needs none of them.
+        from source_monitor.adapters.storage.output_feeds import OutputFeedStore
+
+        return OutputFeedStore()

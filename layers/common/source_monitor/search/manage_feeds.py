@@ -1,0 +1,67 @@
+"""Adds, finds, edits and deletes output feeds."""
+
+import hmac
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+
+from source_monitor.core.context import Context
+from source_monitor.domain.output_feeds import OutputFeed, SavedSearch
+from source_monitor.domain.refusals import ConflictError, InvalidInputError, NotFoundError
+from source_monitor.domain.source_rules import single_line, valid_tags
+from source_monitor.search.rules.query import parse_query
+
+MAX_FEED_NAME_LENGTH = 200
+_TRIES = 10
+
+
+def add_feed(context: Context, search: SavedSearch) -> OutputFeed:
+    feed = OutputFeed(secrets.token_hex(8), context.now(), _valid(search), secrets.token_hex(16))
+    if not context.output_feeds.change(None, feed):
+        raise _name_is_taken()
+    return feed
+
+
+def existing_feed(context: Context, feed_id: str) -> OutputFeed:
+    feed = context.output_feeds.get(feed_id)
+    if feed is None:
+        raise NotFoundError("There is no output feed with this id")
+    return feed
+
+
+def feed_with_secret(context: Context, feed_id: str, secret: str) -> OutputFeed:
+    """A wrong secret gets the same answer as a wrong id."""
+    feed = context.output_feeds.get(feed_id)
+    if feed is None or not hmac.compare_digest(secret.encode(errors="replace"), feed.secret.encode()):
+        raise NotFoundError("There is no output feed at this URL")
+    return feed
+
+
+def edit_feed(context: Context, feed_id: str, edit: Callable[[SavedSearch], SavedSearch]) -> OutputFeed:
+    for _ in range(_TRIES):
+        feed = existing_feed(context, feed_id)
+        edited = replace(feed, search=_valid(edit(feed.search)))
+        if context.output_feeds.change(feed, edited):
+            return edited
+        if context.output_feeds.owner_of(edited.search.name) not in (None, feed_id):
+            raise _name_is_taken()
+    raise ConflictError(f"Output feed {feed_id} keeps changing; try again")
+
+
+def delete_feed(context: Context, feed_id: str) -> None:
+    for _ in range(_TRIES):
+        if context.output_feeds.change(existing_feed(context, feed_id), None):
+            return
+    raise ConflictError(f"Output feed {feed_id} keeps changing; try again")
+
+
+def _valid(search: SavedSearch) -> SavedSearch:
+    name = single_line(search.name, "name")
+    if not 0 < len(name) <= MAX_FEED_NAME_LENGTH:
+        raise InvalidInputError(f"name must have 1 to {MAX_FEED_NAME_LENGTH} characters")
+    parse_query(search.query)
+    return replace(search, name=name, query=search.query.strip(), tags=valid_tags(search.tags))
+
+
+def _name_is_taken() -> ConflictError:
+    return ConflictError("name: Another output feed has this name")
