@@ -41,10 +41,18 @@ def apply(
                 for change in filter(lambda change: change.secret, plan.changes):
                     note(f"The signing secret of webhook {change.label}, shown this once: {change.secret}")
     except InvalidFileError as error:
-        say_faults("standard input" if file == "-" else file, error.faults)
-        outcome = ". ".join([error.outcome, *getattr(error, "__notes__", ())])
-        raise CommandError(f"{counted(len(error.faults), 'fault')} in the file. {outcome}", ExitCode.FAILED) from None
+        raise _error_for("standard input" if file == "-" else file, error) from None
     if as_json:
         say_json(plan.counts)
     else:
         say_counts(plan.counts, dry_run=dry_run)
+
+
+def _error_for(file: str, error: InvalidFileError) -> CommandError:
+    """A single fault is the error's own line, and several are listed above it."""
+    (line, detail), *others = error.faults
+    if others:
+        say_faults(file, error.faults)
+    cause = f"{counted(len(error.faults), 'fault')} in {file}" if others else f"{file}, line {line}: {detail}"
+    sentences = [cause, error.outcome, *getattr(error, "__notes__", ())]
+    return CommandError(" ".join(each if each.endswith("?") else f"{each}." for each in sentences), ExitCode.FAILED)

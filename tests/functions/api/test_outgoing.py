@@ -11,6 +11,7 @@ import pytest
 
 from source_monitor.domain.logs import Evidence
 from tests.support.jobs import PNG, work
+from tests.support.platforms import Platform
 from tests.support.site import Reply, entry, page, redirect, rss
 from tests.support.stack import running_stack
 
@@ -32,8 +33,9 @@ def _use_every_feature(stack):
     """Every secret is put wherever a user or a server can put it."""
     site = stack.site(routes={"/favicon.ico": Reply(PNG), "/a.png": Reply(PNG), "/story": page(f"<p>{ECHOES}</p>")})
     url, headers = f"{site.feed_url}?token={QUERY}".replace("//", f"//me:{PASSWORD}@"), {"X-Key": VALUE}
-    site.serve(Reply(f"{ECHOES} {HOOK}".encode(), 500), f"/services/{HOOK}")
-    stack.ok("POST", "/v1/webhooks", {"url": site.url(f"/services/{HOOK}")})
+    site.serve(Reply(f"No /services/{HOOK} for {json.dumps(VALUE)}".encode(), 400), f"/services/{HOOK}")
+    for form in ("events", "slack"):
+        stack.ok("POST", "/v1/webhooks", {"url": site.url(f"/services/{HOOK}"), "format": form, "headers": headers})
     story = entry(1, title=f"For {QUERY}", link=site.url(f"/story?u={QUERY}"), text=f"<img src='/a.png'> {QUERY}")
     site.serve(
         rss(story, title=f"Private feed {QUERY}", head=f"<description>{html.escape(ECHOES)}</description>"), "/new"
@@ -50,7 +52,13 @@ def _use_every_feature(stack):
     listed = [url, f"{url}&page=2", *(f"http://me:{ROW}{sign}x@127.0.0.1/?key={QUERY}" for sign in "/#? ")]
     stack.ok("POST", "/v1/imports?dry_run=true", "\n".join(listed).encode())
     work(stack, 10)
-    stack.drain("notify")
+    platform = Platform(stack, 10, custom_headers=headers)
+    platform.fail(Reply(html.escape(VALUE).encode(), 404))
+    platform.fail(Reply(html.escape(VALUE).encode(), 404), count=1)
+    stack.run()
+    stack.ok("POST", "/v1/sources/bulk", {"action": "delete", "ids": [each["id"] for each in platform.sources]})
+    stack.drain()
+    assert all(each["last_error"] for each in stack.listing("/v1/webhooks"))
 
 
 def _calls_of(path, operation, ids_under):

@@ -12,7 +12,13 @@ _MERGE = "tag:yaml.org,2002:merge"
 _MOST_NESTED_MERGES = 10
 # JSON writes a character such as an emoji as two escapes, and YAML as one.
 _ESCAPED_PAIR = re.compile(r"\\(?:u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|.)", re.IGNORECASE)
-_NEEDS_QUOTES = re.compile(r"""(?:: |- |[\[,] ?)\*|[\[{][^"']*\$\{|: [^"'{\[]*: |: [@`%]""")
+# The usual causes of a syntax error, as they show in its line or in the one before.
+_ADVICE = {
+    re.compile(r"^```"): "remove the Markdown fence",
+    re.compile(r"^ *[\t\xa0]|[:-]\xa0"): "write plain spaces in place of tabs and no-break spaces",
+    re.compile(r"^\s*(?://|/\*)"): "a comment starts with #",
+    re.compile(r"""(?:: |- |[\[,] ?)\*|[\[{][^"']*\$\{|: [^"'{\[]*: |: [@`%]"""): "put quotes around the value",
+}
 
 
 def root_of(document: bytes) -> yaml.Node:
@@ -72,10 +78,8 @@ def _one_character(escape: re.Match[str]) -> str:
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InvalidFileError:
     """The library's own message would quote the line, which may hold a secret."""
     number = error.problem_mark.line if error.problem_mark else 0
-    line = "".join(text.splitlines()[number : number + 1])
-    advice = "; put quotes around the value" if _NEEDS_QUOTES.search(line) else ""
-    if re.match("[ ]*[\t\xa0]", line):
-        advice = "; indent with plain spaces"
+    lines = text.splitlines()[max(number - 1, 0) : number + 1]
+    advice = next((f"; {cure}" for line in reversed(lines) for sign, cure in _ADVICE.items() if sign.search(line)), "")
     return _error(number + 1, f"This is not YAML: {error.problem}{advice}")
 
 
