@@ -122,7 +122,7 @@ def test_a_job_that_someone_waits_for_and_that_never_works_ends_as_failed(world)
     stack, job_id = world.stack, world.stack.ok("POST", "/v1/sources/bulk", {"action": "reset", "all": True})["id"]
 
     with stack.aws.intercepted(
-        lambda call, apply: faults.throttled(call, apply) if call.operation == "Scan" else apply()
+        lambda call, apply: faults.unreachable(call, apply) if call.operation == "Scan" else apply()
     ):
         for _ in range(13):
             assert stack.context.jobs.get(job_id).status == "running"

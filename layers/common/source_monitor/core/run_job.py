@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from source_monitor.adapters.aws.throttling import is_throttling
 from source_monitor.adapters.storage.jobs import ClaimedJob
 from source_monitor.core.context import Context
 from source_monitor.core.rules.backoff import doubled_wait
@@ -18,6 +19,8 @@ _STEP_SECONDS = 60
 # A person waits for these jobs, so they fail after too many attempts. Other jobs are retried until they work.
 _KINDS_THAT_MAY_FAIL = (JobKind.HEALTH_CHECK, JobKind.IMPORT, JobKind.IMPORT_HEALTH_CHECK, JobKind.BULK)
 _ATTEMPTS_BEFORE_FAILING = 12
+# Throttling passes by itself, so it never makes a job fail, and its waits stop growing at four minutes.
+_THROTTLED_ATTEMPTS_COUNTED = 4
 
 _log = logging.getLogger(__name__)
 
@@ -63,8 +66,12 @@ def _save_step(context: Context, claimed: ClaimedJob, step: Step) -> ClaimedJob 
 def _release_for_retry(context: Context, claimed: ClaimedJob | None, job: Job, error: Exception) -> None:
     """Releases a job whose step raised. The first retry is due at once, so that SQS's redelivery can claim it."""
     now = context.now()
-    wait = doubled_wait(MINUTE, job.attempts - 2, HOUR) if job.attempts > 1 else 0
-    failed = replace(job, detail=f"Stopped by {type(error).__name__}; the function's log has the details.")
+    if is_throttling(error):
+        attempts = min(job.attempts, _THROTTLED_ATTEMPTS_COUNTED)
+        failed = replace(job, attempts=attempts, detail="Slowed, because AWS is throttling the stack.")
+    else:
+        failed = replace(job, detail=f"Stopped by {type(error).__name__}; the function's log has the details.")
+    wait = doubled_wait(MINUTE, failed.attempts - 2, HOUR) if failed.attempts > 1 else 0
     try:
         if claimed:
             context.jobs.release(claimed, failed, after(now, wait), now)

@@ -79,6 +79,9 @@ class Stalled:
 class Interrupted:
     """The worker met an error of our own, or ran out of time, and gives the source back."""
 
+    # AWS asked us to slow down.
+    throttled: bool = False
+
 
 @dataclass(frozen=True)
 class Superseded:

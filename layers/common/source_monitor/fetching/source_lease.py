@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from source_monitor.adapters.aws.throttling import is_throttling
 from source_monitor.core.context import Context
 from source_monitor.core.time_left import OutOfTimeError
 from source_monitor.domain.fetch_outcomes import Interrupted, Stalled
@@ -36,8 +37,8 @@ def give_back_on_error(context: Context, source: Source, lease: Lease) -> Iterat
         yield
     except OutOfTimeError:
         _give_back(context, source, lease)
-    except Exception:
-        _give_back(context, source, lease)
+    except Exception as error:
+        _give_back(context, source, lease, throttled=is_throttling(error))
         raise
 
 
@@ -52,9 +53,9 @@ def _take_lease(context: Context, source_id: str, lease: Lease) -> Source | None
         raise
 
 
-def _give_back(context: Context, source: Source, lease: Lease) -> None:
+def _give_back(context: Context, source: Source, lease: Lease, *, throttled: bool = False) -> None:
     try:
-        commit_transition(context, source, lambda _: Interrupted(), release=lease)
+        commit_transition(context, source, lambda _: Interrupted(throttled), release=lease)
     except Exception:
         # The first error is the one to raise, and the lease runs out by itself.
         _log.warning("Could not give source %s back", source.id)

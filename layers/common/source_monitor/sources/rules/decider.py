@@ -32,7 +32,7 @@ from source_monitor.sources.rules.interval import wait_after_success
 from source_monitor.sources.rules.moves import confirmed_new_url
 from source_monitor.sources.rules.outage_holds import source_after_excuse, source_after_release
 from source_monitor.sources.rules.polling import polling_after_success
-from source_monitor.sources.rules.retry import stall_seconds
+from source_monitor.sources.rules.retry import stall_seconds, throttled_seconds
 from source_monitor.sources.rules.rhythm.learning import rhythm_after_reading
 from source_monitor.sources.rules.schedules import due_after_holds, due_at
 
@@ -105,13 +105,14 @@ def _after_unfinished_fetch(
     # The first interruption is retried at once. Later ones hold the source, or a fault of ours would hammer the feed.
     if isinstance(happening, Interrupted) and not source.polling.unfinished:
         return Decision(_due_again(marked, now))
-    logs = (announcements.stall_entry(source, now),)
+    throttled = isinstance(happening, Interrupted) and happening.throttled
+    logs = () if throttled else (announcements.stall_entry(source, now),)
     # Someone forced a fetch after the dead worker's lease ran out, and should not have to wait for the hold.
     if schedule and lease and schedule.forced and schedule.planned_at >= lease.until:
         return Decision(_due_again(marked, now), logs)
     stalls = source.polling.stalls + 1
     held = replace(marked, polling=replace(marked.polling, stalls=stalls))
-    until = after(now, stall_seconds(stalls, settings, chance))
+    until = after(now, throttled_seconds(stalls, chance) if throttled else stall_seconds(stalls, settings, chance))
     return Decision(due_after_holds(held, until, Reason.STALLED, now), logs)
 
 

@@ -31,6 +31,7 @@ _RATE_LIMITED = RetryRule(2, 15, 90)
 _SERVER_ERROR = RetryRule(2, 10, 90)
 
 _FIRST_STALL_SECONDS = 10 * MINUTE
+_LONGEST_THROTTLED_SECONDS = 15 * MINUTE
 _UNSTATED_DOMAIN_HOLD_SECONDS = MINUTE
 
 
@@ -56,6 +57,11 @@ def retry_after_of(failed: Failed, now: Instant) -> Instant | None:
 
 def stall_seconds(stalls: int, settings: Settings, chance: float) -> float:
     return jitter_only_longer(doubled_wait(_FIRST_STALL_SECONDS, stalls - 1, DAY), settings, chance)
+
+
+def throttled_seconds(stalls: int, chance: float) -> float:
+    """Each try stores more of the feed, so the waits stay short. They vary, since many are throttled together."""
+    return doubled_wait(MINUTE, stalls - 1, _LONGEST_THROTTLED_SECONDS) * (1 - chance / 2)
 
 
 def domain_hold_seconds(failed: Failed) -> float | None:
