@@ -74,7 +74,9 @@ def bulk_action(world):
 
     def check(events):
         assert [world.stack.get(source)["tags"] for source in sources] == [["old", "new"]] * 2
-        assert world.stack.ok("GET", f"/v1/jobs/{job['id']}")["counts"]["changed"] == 2
+        counts = world.stack.ok("GET", f"/v1/jobs/{job['id']}")["counts"]
+        # A step that is repeated finds the sources that its first try changed to be unchanged.
+        assert counts["changed"] + counts.get("unchanged", 0) == 2
 
     return _maintaining(world, check)
 

@@ -166,7 +166,11 @@ export default function add() {
             null,
             h("ul.rows", looked.feeds.map(feedChoice)),
           ),
-        h("div", { "aria-live": "polite" }, checking.busy ? h("div.card", skeleton(4)) : preview && previewCard(preview)),
+        h(
+          "div",
+          { "aria-live": "polite" },
+          checking.busy ? h("div.card", skeleton(4)) : preview && previewCard(preview),
+        ),
       ),
   };
 }

@@ -14,7 +14,7 @@ import { TagPicker } from "./tag-picker.js";
 
 const NAMES_SHOWN = 5;
 
-// An action that needs more than a yes has a question: the dialog's `fields`, and how to `read` the request's from them.
+// An action that needs more than a yes has a question: the dialog's `fields`, and how to `read` the answer.
 const tagsQuestion = (mayBeNew) => () => {
   const picker = new TagPicker({ mayBeNew, required: true });
   return { fields: () => picker.view(), read: () => ({ tags: picker.tags }) };

@@ -76,8 +76,9 @@ export class Rhythm extends Resource {
     if (!source.adaptive_fetching_enabled) return h("span.muted.small", "The interval is fixed");
     const effort = this.#wanted === undefined ? source.poll_effort : this.#wanted;
     const efforts = [...new Set([...EFFORTS, effort ?? 1])].sort((a, b) => a - b);
-    // An object would put the whole numbers first.
-    const options = new Map([["", "The stack's setting"], ...efforts.map((each) => [`${each}`, `${each} × the polls`])]);
+    // A Map, because an object would put the whole numbers first.
+    const options = new Map([["", "The stack's setting"]]);
+    for (const each of efforts) options.set(String(each), `${each} × the polls`);
     return h(
       "label.row",
       { "data-writes": true, title: "More polls find entries sooner, and cost more." },
