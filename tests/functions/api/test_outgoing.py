@@ -36,6 +36,7 @@ def _use_every_feature(stack):
     site.serve(Reply(f"No /services/{HOOK} for {json.dumps(VALUE)}".encode(), 400), f"/services/{HOOK}")
     for form in ("events", "slack"):
         stack.ok("POST", "/v1/webhooks", {"url": site.url(f"/services/{HOOK}"), "format": form, "headers": headers})
+    stack.ok("POST", "/v1/feeds", {"name": "all"})
     story = entry(1, title=f"For {QUERY}", link=site.url(f"/story?u={QUERY}"), text=f"<img src='/a.png'> {QUERY}")
     site.serve(
         rss(story, title=f"Private feed {QUERY}", head=f"<description>{html.escape(ECHOES)}</description>"), "/new"

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from source_monitor_cli.client.errors import InvalidFileError
 from source_monitor_cli.client.field_values import field_types
 from source_monitor_cli.client.shapes.items import WebhookFields
+from source_monitor_cli.client.shapes.search import OutputFeedFields
 from source_monitor_cli.client.shapes.sources import SourceFields
 
 # Each section's fields and their types. Webhooks are applied first, so that they hear of the new sources' items.
 SECTIONS = {
     "webhooks": {"id": str} | field_types(WebhookFields),
+    "feeds": field_types(OutputFeedFields),
     "sources": {"id": str} | field_types(SourceFields),
 }
 

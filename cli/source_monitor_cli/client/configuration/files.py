@@ -22,7 +22,7 @@ class Configuration:
         from source_monitor_cli.client.configuration.writing import write_configuration
 
         client = self._client
-        return write_configuration(client.sources.list(), client.webhooks.list())
+        return write_configuration(client.sources.list(), client.webhooks.list(), client.feeds.list())
 
     def plan(
         self,

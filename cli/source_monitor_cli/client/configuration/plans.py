@@ -55,7 +55,7 @@ class Plan:
         """If it stops partway, applying the file again does the rest."""
         try:
             # Their number is limited, so old webhooks make room first. Sources are deleted only once all else is done.
-            for change in self._changes("webhooks", "deleted"):
+            for change in self._changes("webhooks", "deleted") + self._changes("feeds", "deleted"):
                 self._remove(change)
             for section in ("webhooks", "feeds", "sources"):
                 self._write(section, self._changes(section, "created", "updated"), on_progress)
@@ -69,7 +69,7 @@ class Plan:
 
     def _remove(self, change: Change) -> None:
         with suppress(NotFoundError):
-            self._client.webhooks.remove(change.id or "")
+            (self._client.webhooks if change.section == "webhooks" else self._client.feeds).remove(change.id or "")
 
     def _write(self, section: str, changes: list[Change], on_progress: OnProgress) -> None:
         entries = [change.entry for change in changes if change.entry]

@@ -10,6 +10,7 @@ from source_monitor.lists.rules.differences import shown
 from source_monitor_cli.client.configuration.entries import SECTIONS
 from source_monitor_cli.client.configuration.matching import StoredSources
 from source_monitor_cli.client.shapes.items import Webhook
+from source_monitor_cli.client.shapes.search import OutputFeed
 from source_monitor_cli.client.shapes.sources import Source
 
 _HEAD = (
@@ -35,13 +36,14 @@ class _Dumper(yaml.CSafeDumper):
 _Dumper.add_representer(tuple, _Dumper.represent_words)
 
 
-def write_configuration(sources: Iterable[Source], webhooks: Iterable[Webhook]) -> str:
+def write_configuration(sources: Iterable[Source], webhooks: Iterable[Webhook], feeds: Iterable[OutputFeed]) -> str:
     """In a fixed order, so that a later export differs only where the stack does."""
     stored = StoredSources(sources)
     in_order = sorted(stored.by_id.values(), key=lambda each: (shown("feed_url", each["feed_url"]), each["id"]))
     sections = {
         "sources": [_source(each, stored) for each in in_order],
         "webhooks": [_webhook(each) for each in sorted(webhooks, key=lambda each: (each["name"] or "", each["id"]))],
+        "feeds": [_fields("feeds", each, {"distinct": False}) for each in sorted(feeds, key=lambda each: each["name"])],
     }
     return _HEAD + yaml.dump(_literal(sections), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_UNFOLDED)
 

@@ -12,13 +12,14 @@ from pydantic import ValidationError
 from source_monitor.core.thread_pool import map_in_threads
 from source_monitor.domain.refusals import InvalidInputError, RefusalError
 from source_monitor.domain.times import DAY, MINUTE, Instant, after, rfc3339
-from source_monitor.lists.apply_outputs import apply_webhook
+from source_monitor.lists.apply_outputs import apply_feed, apply_webhook
 from source_monitor.lists.apply_source import apply_source
 from source_monitor.lists.rules.differences import Applied
 from source_monitor.runtime.wiring import current_context
 from source_monitor_api.app import app
 from source_monitor_api.shapes.apply_shapes import AppliedEntry, ApplyReply, ApplyRequest, FieldError
 from source_monitor_api.shapes.common import instant_in
+from source_monitor_api.shapes.feed_view import NewOutputFeed
 from source_monitor_api.shapes.source_input import SourceChanges
 from source_monitor_api.shapes.webhook_shapes import NewWebhook
 
@@ -48,12 +49,15 @@ def apply_entries(request: ApplyRequest) -> ApplyReply:
     def webhook(webhook_id: str | None, fields: _Fields) -> Applied:
         return apply_webhook(context, webhook_id, NewWebhook.model_validate(fields).model_dump(), dry_run=dry_run)
 
+    def feed(_: str | None, fields: _Fields) -> Applied:
+        return apply_feed(context, NewOutputFeed.model_validate(fields).model_dump(), dry_run=dry_run)
+
     if request.section == "sources":
         stored = context.source_queries.by_id(list(filter(None, map(_id_of, request.entries))))
         applied = map_in_threads(partial(_applied, source), request.entries)
     else:
         # These go one by one, since their names and their number are checked against the others'.
-        applied = [_applied(webhook, each) for each in request.entries]
+        applied = [_applied(webhook if request.section == "webhooks" else feed, each) for each in request.entries]
     # A time is written in whole seconds, and rounding down would let the next batch's fetches overlap this one's.
     return ApplyReply(data=applied, first_fetch_at=rfc3339(math.ceil(first_fetch_at())))
 

@@ -11,7 +11,7 @@ MAX_ENTRIES = 200
 
 
 class ApplyRequest(Input):
-    section: Literal["sources", "webhooks"]
+    section: Literal["sources", "webhooks", "feeds"]
     entries: Annotated[list[dict[str, Any]], Field(max_length=MAX_ENTRIES)] = Field(
         description="Each has the fields of its kind, and may have an `id` that says which it is."
     )

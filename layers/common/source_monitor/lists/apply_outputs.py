@@ -8,10 +8,12 @@ from source_monitor.core.context import Context
 from source_monitor.delivery.manage_webhooks import add_webhook, edit_webhook, webhooks
 from source_monitor.delivery.rules.webhook_edits import changed_receiver
 from source_monitor.domain.events import ALL_TYPES, EventFilter
+from source_monitor.domain.output_feeds import SavedSearch
 from source_monitor.domain.refusals import InvalidInputError
 from source_monitor.domain.subscriptions import Channel, Receiver, Subscription, WebhookFormat
 from source_monitor.domain.urls import MASK, host_and_mask
 from source_monitor.lists.rules.differences import Applied, ApplyResult, compared
+from source_monitor.search.manage_feeds import add_feed, edit_feed, valid_search
 
 _NO_RECEIVER = Receiver(Channel.WEBHOOK, 0)
 
@@ -36,6 +38,19 @@ def apply_webhook(context: Context, webhook_id: str | None, fields: Mapping[str,
     if after.active == before.active:
         del changes["active"]
     edit_webhook(context, webhook, changes)
+    return applied
+
+
+def apply_feed(context: Context, fields: Mapping[str, Any], *, dry_run: bool) -> Applied:
+    search = valid_search(SavedSearch(**{name: value for name, value in fields.items() if value is not None}))
+    feed_id = context.output_feeds.owner_of(search.name)
+    feed = context.output_feeds.get(feed_id) if feed_id else None
+    applied = compared(feed.id if feed else None, vars(feed.search if feed else SavedSearch("")), vars(search))
+    if dry_run or applied.result is ApplyResult.UNCHANGED:
+        return applied
+    if feed is None:
+        return replace(applied, id=add_feed(context, search).id)
+    edit_feed(context, feed.id, lambda _: search)
     return applied
 
 

@@ -16,7 +16,7 @@ _TRIES = 10
 
 
 def add_feed(context: Context, search: SavedSearch) -> OutputFeed:
-    feed = OutputFeed(secrets.token_hex(8), context.now(), _valid(search), secrets.token_hex(16))
+    feed = OutputFeed(secrets.token_hex(8), context.now(), valid_search(search), secrets.token_hex(16))
     if not context.output_feeds.change(None, feed):
         raise _name_is_taken()
     return feed
@@ -40,7 +40,7 @@ def feed_with_secret(context: Context, feed_id: str, secret: str) -> OutputFeed:
 def edit_feed(context: Context, feed_id: str, edit: Callable[[SavedSearch], SavedSearch]) -> OutputFeed:
     for _ in range(_TRIES):
         feed = existing_feed(context, feed_id)
-        edited = replace(feed, search=_valid(edit(feed.search)))
+        edited = replace(feed, search=valid_search(edit(feed.search)))
         if context.output_feeds.change(feed, edited):
             return edited
         if context.output_feeds.owner_of(edited.search.name) not in (None, feed_id):
@@ -55,7 +55,7 @@ def delete_feed(context: Context, feed_id: str) -> None:
     raise ConflictError(f"Output feed {feed_id} keeps changing; try again")
 
 
-def _valid(search: SavedSearch) -> SavedSearch:
+def valid_search(search: SavedSearch) -> SavedSearch:
     name = single_line(search.name, "name")
     if not 0 < len(name) <= MAX_FEED_NAME_LENGTH:
         raise InvalidInputError(f"name must have 1 to {MAX_FEED_NAME_LENGTH} characters")

@@ -37,7 +37,7 @@ function remarksOn({ notes, tagged, lacking_tags: lacking, dry_run: isPreview })
     tagged > 0 && `${plural(tagged, "existing source")} ${isPreview ? "would get" : "got"} further tags.`,
     lacking > 0 && !isPreview && `Tags were not added to ${plural(lacking, "existing source")}. Import the list again to add them.`,
   ].filter(Boolean);
-  return lines.length > 0 && callout("", "info", lines.map((line) => h("p", line)));
+  return lines.length > 0 && callout("warn", "info", lines.map((line) => h("p", line)));
 }
 
 function rowView(row, run) {

@@ -1,0 +1,169 @@
+import json
+from collections import Counter
+
+import pytest
+import requests
+
+from source_monitor.domain.source_config import SOURCE_FIELDS
+from source_monitor_cli.client.configuration import plans
+from source_monitor_cli.client.transport import Transport
+from source_monitor_cli.local.http_api import call_api
+from tests.cli.invoking import data, run
+from tests.support.fleet import seed_sources
+from tests.support.site import redirect, rss
+
+A, B, HOOK = (f"http://127.0.0.1:9/{name}" for name in ("a", "b", "hook/hidden"))
+
+
+@pytest.fixture(autouse=True)
+def requests_made(stack, monkeypatch):
+    """The command talks to the test's stack, which fetches nothing unless it is told to."""
+    made = []
+
+    def exchange(_transport, method, url, *, headers, params, json=None):
+        request = requests.Request(method, url, headers, params=params, json=json).prepare()
+        reply = call_api(
+            stack.aws.functions["api"], method, request.path_url, request.headers.items(), request.body or b""
+        )
+        made.append(f"{method} {request.path_url}")
+        stack.drain("maintenance")
+        response = requests.Response()
+        response.status_code, response._content = reply.status, reply.body
+        return response
+
+    monkeypatch.setattr(Transport, "_exchange", exchange)
+    monkeypatch.setenv("SOURCE_MONITOR_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("SOURCE_MONITOR_API_TOKEN", stack.aws.token)
+    return made
+
+
+def apply(wanted, *flags, **environment):
+    text = wanted if isinstance(wanted, str) else json.dumps(wanted)
+    return list(data("apply", "-", *flags, stdin=text, env=environment).values())
+
+
+def faults(text):
+    return run("apply", "-", stdin=text, code=1).stderr.replace("standard input, ", "").splitlines()
+
+
+def configs(stack):
+    return {each["id"]: stack.context.sources.get(each["id"]).config for each in stack.listing("/v1/sources")}
+
+
+def test_a_file_is_previewed_applied_and_pruned(stack):
+    stray = stack.create(f"{A}/stray")
+    first = {"feed_url": A, "fetch_interval_minutes": 5, "tags": ["a"], "custom_headers": {"X-Key": "${KEY}"}}
+    wanted = {"sources": [first, B], "webhooks": [{"name": "hook", "url": HOOK}], "feeds": [{"name": "all"}]}
+    assert (apply(wanted, "--dry-run", "--prune", KEY="1"), len(configs(stack))) == ([4, 0, 0, 1], 1)
+    assert "whsec_" in run("apply", "-", stdin=json.dumps(wanted), env={"KEY": "1"}).stderr
+    (config,) = (each for each in configs(stack).values() if each.feed_url == A)
+    assert (config.adaptive_fetching_enabled, config.custom_headers) == (False, {"X-Key": "1"})
+    assert (apply(wanted, KEY="1"), apply(wanted, KEY="2")) == ([0, 0, 4, 0], [0, 1, 3, 0])
+
+    assert apply({"sources": [A], "feeds": [{"name": "all", "query": "tide"}]}, "--prune") == [0, 2, 0, 2]
+    assert [vars(each) for each in configs(stack).values()] == [vars(type(config)(A))]
+    assert stack.call("GET", f"/v1/sources/{stray['id']}").status == 404
+    assert apply({"webhooks": [], "feeds": []}, "--prune") == [0, 0, 0, 2]
+
+
+def test_a_dry_run_prints_the_differences_and_no_secret(stack):
+    stack.create(f"{A}?token=hidden", external_id="a", tags=["old"], custom_headers={"X-Key": "hidden"})
+    source = {"feed_url": f"{A}?token=hidden2", "external_id": "a", "custom_headers": {"X-Key": "hidden2"}}
+    wanted = {"sources": [source], "webhooks": [{"name": "hook", "url": HOOK}]}
+    assert run("apply", "-", "--dry-run", stdin=json.dumps(wanted)).stdout.splitlines() == [
+        "+ webhook hook",
+        '    url: "http://127.0.0.1:9/***"',
+        f"~ source {A}?token=***",
+        f'    feed_url: "{A}?token=***" (a secret changes)',
+        '    tags: ["old"] -> []',
+        '    custom_headers: {"X-Key": "***"} (a secret changes)',
+        "Dry run: would be 1 created, 1 updated, 0 unchanged, 0 deleted",
+    ]
+
+
+def test_an_export_has_every_setting_and_no_secret_and_applying_it_changes_nothing(stack):
+    texts = {"website_url": f"{B}?key=hidden", "identity": "link", "encoding": "koi8-r", "proxy": None}
+    by_type = {str: "no: ${A} 🌊", int: 7, float: 2.5, list[str]: ["007", "a, b"], dict[str, str]: {"X-Key": "hidden"}}
+    every = {
+        name: texts.get(name, not field.default if field.json_type is bool else by_type.get(field.json_type))
+        for name, field in SOURCE_FIELDS.items()
+    }
+    stack.create(**every | {"feed_url": A.replace("//", "//me:hidden@")})
+    stack.create(f"{B}?token=hidden1", fetch_interval_minutes=5)
+    stack.create(f"{B}?token=hidden2", adaptive_fetching_enabled=False)
+    for url in (f"{B}1", f"{B}2"):
+        stack.create(url, external_id="shared")
+    pager = {"name": "pager", "format": "pagerduty", "routing_key": "hidden", "headers": {"X-Key": "hidden"}}
+    for webhook in ({"types": ["*"], "backfill": False}, pager | {"active": False, "tags": ["a"], "query": "tide"}):
+        stack.ok("POST", "/v1/webhooks", {"url": HOOK} | webhook)
+    stack.ok("POST", "/v1/feeds", {"name": "1", "query": "CVE*", "tags": ["a"], "distinct": True})
+    before, exported = configs(stack), run("export", "--format", "yaml").stdout
+    assert "hidden" not in exported
+    assert run("export", "--format", "yaml", env={"SOURCE_MONITOR_API_TOKEN": stack.aws.read_token}).stdout == exported
+    assert (apply(exported, "--prune"), configs(stack)) == ([0, 0, 8, 0], before)
+
+
+def test_every_fault_that_the_stack_finds_names_its_line_and_nothing_is_changed(stack):
+    taken = stack.create(f"{A}/taken")["id"]
+    stack.create(f"{A}/mine", external_id="mine")
+    text = f"""sources:
+      - {A}
+      - feed_url: {A}
+      - feed_url: {B}
+        max_items: -1
+      - feed_url: {B}2
+        custom_headers: {{X-Key: '***'}}
+      - {B}?token=***
+      - {{external_id: mine, feed_url: "{A}/taken"}}
+      - feed_url: {B}3
+        proxy: unknown\nwebhooks:
+      - url: {HOOK}
+      - {{name: chat, url: '***'}}\nfeeds:
+      - name: twice
+      - name: twice
+        query: '"open'
+    """
+    *found, _ = faults(text)
+    assert [line.split()[1:3] for line in found] == [
+        ["3:", "feed_url"],
+        ["5:", "max_items:"],
+        ["7:", "custom_headers:"],
+        ["8:", "feed_url:"],
+        ["9:", "feed_url"],
+        ["11:", "proxy:"],
+        ["13:", "name"],
+        ["14:", "url:"],
+        ["17:", "name"],
+        ["18:", "query"],
+    ]
+    assert taken in found[4]
+    assert (len(configs(stack)), stack.listing("/v1/feeds")) == (2, [])
+
+
+def test_a_source_is_matched_by_its_external_id_or_an_address_that_it_has_left(stack):
+    site = stack.site(redirect("/new", 301), routes={"/new": rss()})
+    old_url = site.feed_url.replace("//", "//me:hidden@")
+    moved, named = stack.fetch(stack.add(old_url), 2), stack.create(A, external_id="a")
+    assert moved["feed_url"].endswith("/new")
+    wanted = [{"feed_url": old_url.replace("hidden", "***"), "name": "Moved"}, {"feed_url": B, "external_id": "a"}]
+    assert (apply({"sources": wanted}, "--prune"), apply({"sources": [old_url]}, "--dry-run")) == (
+        [0, 2, 0, 0],
+        [0, 1, 0, 0],
+    )
+    assert (stack.get(moved)["feed_url"], stack.get(named)["feed_url"]) == (moved["feed_url"], B)
+    assert "line 2 is the same one" in faults(f"sources:\n- {old_url}\n- {moved['feed_url']}")[0]
+
+
+def test_unchanged_sources_take_two_requests_for_each_200(stack, requests_made):
+    seed_sources(range(400))
+    exported = run("export", "--format", "yaml").stdout
+    requests_made.clear()
+    assert apply(exported) == [0, 0, 400, 0]
+    assert len([each for each in requests_made if "/v1/sources" in each or "/v1/apply" in each]) == 4
+
+
+def test_first_fetches_are_spread_across_requests(stack, monkeypatch):
+    monkeypatch.setattr(plans, "WRITTEN_AT_ONCE", 7)
+    assert apply({"sources": [f"{A}{number}" for number in range(21)]}) == [21, 0, 0, 0]
+    due = [each["next_fetch_at"] for each in stack.listing("/v1/sources")]
+    assert max(Counter(due).values()) <= 10, "600 a minute are ten a second"
