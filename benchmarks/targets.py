@@ -22,8 +22,8 @@ TARGETS = {
     "write_units_per_304": Target(4.2, "measured", "DynamoDB write units, with indexes, over 50 polls"),
     "dollars_per_million_304s": Target(4, "modelled", "DynamoDB, Lambda, SQS and logs, among a million sources"),
     "idle_dollars_a_month": Target(7, "modelled", "The whole bill of ten feeds"),
-    "worker_peak_mb": Target(400, "measured", "25 feeds in a message, five of 10 MB"),
-    "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over CPU for 300"),
+    "worker_peak_mb": Target(400, "measured", "25 feeds in a message, five of 10 MB; or the worst awkward feed"),
+    "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over 300; or the worst awkward feed"),
     "local_memory_over_empty": Target(2, "measured", "Local mode with 100,000 items, over with none"),
     "local_start_over_empty": Target(2, "measured", "The same, for the time to start"),
     "lateness_p99_seconds": Target(60, "simulated", "A million sources, the worse of hourly and adaptive"),
@@ -40,12 +40,16 @@ def headlines(results: dict[str, Any]) -> dict[str, float]:
     }
     fleets = results["simulation"]["steady"]["1000000"], results["adaptive_simulation"]
     empty, full = results["local_size"]["empty"], results["local_size"]["full"]
+    growth, memory = results["growth"], results["memory"]
     figures = cpu_ratios | {
         "write_units_per_304": results["usage"]["not_modified"]["write_units"],
         "dollars_per_million_304s": sum(dollars_per_million_304s(results)["1000000"].values()),
         "idle_dollars_a_month": monthly_bills(results)["10"]["total"],
-        "worker_peak_mb": results["memory"]["peak_mb"],
-        "growth_at_10x": results["growth"]["cpu_seconds_3000"] / results["growth"]["cpu_seconds_300"],
+        "worker_peak_mb": max(each["peak_mb"] for each in (memory, *memory["shapes"].values())),
+        "growth_at_10x": max(
+            growth["cpu_seconds_3000"] / growth["cpu_seconds_300"],
+            *(each["growth"] for each in growth["shapes"].values()),
+        ),
         "local_memory_over_empty": full["peak_mb"] / empty["peak_mb"],
         "local_start_over_empty": full["start_seconds"] / empty["start_seconds"],
         "lateness_p99_seconds": max(fleet["lateness_p99_seconds"] for fleet in fleets),

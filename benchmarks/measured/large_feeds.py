@@ -1,8 +1,11 @@
-"""How time grows with a feed's entries, and a worker's memory when several large feeds meet in one message."""
+"""How time grows with a feed's size, and a worker's memory for large feeds, of ordinary and of awkward shapes."""
 
+from functools import cache
 from statistics import median
 from typing import Any
 
+from benchmarks.harness.awkward_documents import SHAPES, awkward_document
+from benchmarks.harness.child import Cost
 from benchmarks.harness.documents import ENTRIES, document
 from benchmarks.harness.stack import Stack, Worker, running_stack
 from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE
@@ -19,7 +22,7 @@ def growth() -> dict[str, Any]:
         _first_fetch(stack, worker, _FEW)
         rounds = [[_first_fetch(stack, worker, entries) for entries in (_FEW, _MANY)] for _ in range(_ROUNDS)]
     few, many = map(median, zip(*rounds, strict=True))
-    return {"cpu_seconds_300": few, "cpu_seconds_3000": many}
+    return {"cpu_seconds_300": few, "cpu_seconds_3000": many, "shapes": _shapes()}
 
 
 def memory() -> dict[str, Any]:
@@ -29,7 +32,27 @@ def memory() -> dict[str, Any]:
     with running_stack() as stack, stack.worker() as worker:
         ids = stack.add([stack.sites.add(site, body) for site, body in enumerate(large + small)])
         cost = worker.fetch(stack.message_for(ids), 200, len(large) * _MANY + len(small) * ENTRIES)
-    return {"peak_mb": cost.peak_mb, "cpu_seconds": cost.cpu_seconds, "large_feed_bytes": min(map(len, large))}
+    ordinary = {"peak_mb": cost.peak_mb, "cpu_seconds": cost.cpu_seconds, "large_feed_bytes": min(map(len, large))}
+    return ordinary | {"shapes": _shapes()}
+
+
+@cache
+def _shapes() -> dict[str, dict[str, float]]:
+    return {shape: _measure_shape(shape) for shape in SHAPES}
+
+
+def _measure_shape(shape: str) -> dict[str, float]:
+    """A warm-up, a tenth of the shape's size, and the whole. The worker is new, since a process's peak never falls."""
+    size = SHAPES[shape][0]
+    with running_stack() as stack, stack.worker() as worker:
+        _, tenth, whole = (_fetch_of_shape(stack, worker, shape, each) for each in (size // 1000, size // 10, size))
+    growth = whole.cpu_seconds / tenth.cpu_seconds
+    return {"bytes": size, "cpu_seconds": whole.cpu_seconds, "growth": growth, "peak_mb": whole.peak_mb}
+
+
+def _fetch_of_shape(stack: Stack, worker: Worker, shape: str, size: int) -> Cost:
+    ids = stack.add([stack.sites.add(0, awkward_document(shape, size))])
+    return worker.fetch(stack.message_for(ids), 200, 1)
 
 
 def _first_fetch(stack: Stack, worker: Worker, entries: int) -> float:

@@ -149,6 +149,14 @@ def _worker(details: dict[str, Any]) -> Table:
         ["First fetch of 300 entries", f"{growth['cpu_seconds_300']:.2f}", ""],
         ["First fetch of 3,000 entries", f"{growth['cpu_seconds_3000']:.2f}", ""],
         ["First fetch of 25 feeds, five of 10 MB", f"{memory['cpu_seconds']:.1f}", f"{memory['peak_mb']:.0f}"],
+        *(
+            [
+                f"One entry of {cost['bytes'] / 1e6:.0f} MB: {shape}",
+                f"{cost['cpu_seconds']:.1f}",
+                f"{cost['peak_mb']:.0f}",
+            ]
+            for shape, cost in memory["shapes"].items()
+        ),
     ]
 
 

@@ -12,8 +12,9 @@ from source_monitor.formats.long_text import PIECE_CHARACTERS, joined, pieces_of
 
 # An entry keeps at most this many categories, enclosures or links.
 MAX_REPEATS = 100
-# A longer title, author or category is cut, and a longer address is unusable.
+# A longer title or author is cut, and a longer address is unusable.
 MAX_LINE_CHARACTERS = 1_000_000
+MAX_CATEGORY_CHARACTERS = 10_000
 _MAX_MEDIA_TYPE_LENGTH = 200
 _MAX_DURATION_LENGTH = 200
 

@@ -108,7 +108,9 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
         base_url=values.content_base(values.absolute(link, base_url), base_url, website_url),
         published_at=read_date(_text(item, "date_published"), language) or updated_at,
         updated_at=updated_at,
-        categories=values.distinct_lines(tag for tag in _listed(item, "tags") if isinstance(tag, str)),
+        categories=values.distinct_lines(
+            tag[: values.MAX_CATEGORY_CHARACTERS] for tag in _listed(item, "tags") if isinstance(tag, str)
+        ),
         enclosures=values.distinct_enclosures(
             values.enclosure(_text(each, "url"), _text(each, "mime_type"), _text(each, "size_in_bytes"), base_url)
             for each in files

@@ -104,7 +104,7 @@ def _person(element: Element) -> str:
 
 def _category(element: Element) -> str:
     written = element.attributes.get("term") or element.text() or element.attributes.get("label", "")
-    return _unescaped(written[: values.MAX_LINE_CHARACTERS])
+    return _unescaped(written[: values.MAX_CATEGORY_CHARACTERS])
 
 
 def _date(fields: Fields, language: str | None, *names: str) -> Instant | None:

@@ -36,7 +36,9 @@ class ParsedElement(Element):
     def text(self) -> str:
         content = self._node.content
         if len(content) == 1 and isinstance(content[0], str):
-            return content[0].strip()
+            # Replacing it frees the old string at once. Otherwise the tree and the entries would each hold every text.
+            content[0] = text = content[0].strip()
+            return text
         return super().text()
 
     def _tokens(self) -> Iterator[Token]:
