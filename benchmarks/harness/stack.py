@@ -49,6 +49,8 @@ class Stack:
         self.context.chance = lambda: 0.0
         credentials = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
         self._environment = aws.environment | credentials | sites.trust | {"AWS_ENDPOINT_URL": endpoint}
+        # The layer has no awscrt, so botocore must not sign with the one that the command needs.
+        self._environment["BOTO_DISABLE_CRT"] = "true"
 
     @contextmanager
     def worker(self, name: str = "fetch") -> Iterator[Worker]:
