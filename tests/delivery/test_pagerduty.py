@@ -2,7 +2,7 @@
 
 from source_monitor.domain.events import EventType
 from tests.support import services
-from tests.support.site import entry
+from tests.support.site import Reply, entry
 from tests.support.webhooks import edit, publish, seed_samples, shown, subscribe
 
 KEY = "R" * 32
@@ -61,3 +61,15 @@ def test_a_test_is_a_resolve(stack):
     pager, webhook = pager_of(stack)
     assert stack.ok("POST", f"/v1/webhooks/{webhook['id']}/test")["http_status"] == 202
     assert [call["event_action"] for call in pager.accepted] == ["resolve"]
+
+
+def test_a_source_that_goes_down_pages_once_and_deactivating_it_resolves_the_page(stack):
+    pager, _ = pager_of(stack)
+    source = stack.fetch(stack.add(stack.site(Reply(status=500)).feed_url, name="Vendor"), 2)
+    stack.run(60)
+    assert [alert["summary"] for alert in pager.alerts.values()] == [
+        f"Vendor is down — {source['last_error']['message']}"
+    ]
+    stack.edit(source, active=False)
+    stack.run(60)
+    assert ([call["event_action"] for call in pager.accepted], pager.alerts) == (["trigger", "resolve"], {})

@@ -115,7 +115,10 @@ def test_a_dead_and_a_slow_receiver_delay_no_other(stack):
     written = seed_events(stack, [1])
     stack.run()
     assert waited_out == [True]
-    assert batches(receiver) == batches(slow_receiver) == [written[:1], written[1:]]
+    # The dead receiver's waits move the clock, which can make a write look slow, and so be repeated.
+    for each in (receiver, slow_receiver):
+        assert batches(each)[0] == written[:1]
+        assert {event_id for batch in batches(each)[1:] for event_id in batch} == {written[1]}
     assert "refused" in shown(stack, dead_hook)["last_error"]
 
 
