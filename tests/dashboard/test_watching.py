@@ -35,9 +35,7 @@ def test_the_overview_says_what_is_broken_and_leads_to_it(tab, monitor):
     tab.open()
     expect(tab.page.get_by_role("heading", level=1)).to_have_text("1 of 2 sources needs attention")
     expect(tab.region("Sources by health").get_by_role("link", name="Healthy")).to_have_text("Healthy1")
-    expect(tab.region("Not healthy")).to_contain_text(
-        re.compile("Walled.*Blocked by Cloudflare.*Failing for.*Critical")
-    )
+    expect(tab.region("In trouble")).to_contain_text(re.compile("Walled.*Blocked by Cloudflare.*Failing for.*Critical"))
     expect(tab.region("Failing now").get_by_role("link")).to_have_text(["Blocked1", f"{walled['domain']}1"])
     expect(tab.region("Scheduler and queues")).to_contain_text("The scheduler is on time")
     monitor.call("PATCH", f"/v1/sources/{walled['id']}", {"active": False})

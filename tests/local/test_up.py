@@ -147,6 +147,7 @@ def test_the_demo_shows_every_health_state_and_keeps_nothing(up, tmp_path, monke
     assert states == {"healthy", "warning", "critical", "declining", "improving", "auto_paused"}
     categories = {source["last_error"]["category"] for source in sources if source["last_error"]}
     assert categories == {"network", "blocked", "auth", "parse"}
+    assert [(outage["domain"], outage["sources"]) for outage in demo.get("/v1/outages")] == [("localhost", 10)]
     data = demo.wait_for(r"Data +(.*)")[1]
     demo.process.terminate()
     assert demo.process.wait(15) == 0

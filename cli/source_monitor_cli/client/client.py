@@ -11,6 +11,7 @@ from source_monitor_cli.client.imports import Imports
 from source_monitor_cli.client.items import Items
 from source_monitor_cli.client.jobs import Jobs
 from source_monitor_cli.client.logs import Logs
+from source_monitor_cli.client.outages import Outages
 from source_monitor_cli.client.shapes.sources import Check
 from source_monitor_cli.client.shapes.work import Status
 from source_monitor_cli.client.sources import Sources
@@ -37,6 +38,7 @@ class Client:
         self.configuration = Configuration(self, self._api)
         self.feeds = Feeds(self._api)
         self.imports = Imports(self._api)
+        self.outages = Outages(self._api)
         self.jobs = Jobs(self._api)
 
     def status(self) -> Status:

@@ -33,6 +33,7 @@ def bulk(
     active: options.Active = None,
     warnings: options.Warnings = None,
     failing: options.Failing = None,
+    down: options.Down = None,
     search: options.Search = None,
     loose_search: options.LooseSearch = None,
     with_tag: Annotated[
@@ -48,10 +49,10 @@ def bulk(
 ) -> None:
     """Act on many sources at once.
 
-    `list` with the same filters shows which. After an outage: bulk reset --health auto_paused
+    `list` with the same filters shows which. For example: bulk reset --health auto_paused
     """
     filters = options.source_filter(
-        health, unhealthy, category, tag, domain, active, warnings, failing, search, loose_search
+        health, unhealthy, category, tag, domain, active, warnings, failing, down, search, loose_search
     )
     if bool(with_tag) != (action in ("tag", "untag")):
         raise CommandError("The actions tag and untag, and no others, take --with TAG; --tag chooses sources")

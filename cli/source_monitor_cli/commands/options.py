@@ -66,6 +66,7 @@ Warnings = Annotated[bool | None, typer.Option("--warnings/--no-warnings", help=
 Failing = Annotated[
     bool | None, typer.Option("--failing/--not-failing", help="Only sources whose last fetch failed, or did not.")
 ]
+Down = Annotated[bool | None, typer.Option("--down/--not-down", help="Only sources that are down, or are not.")]
 Search = Annotated[
     str | None,
     typer.Option("--search", "--text", metavar="TEXT", help="Part of a name, title, URL or tag; or a whole id."),
@@ -84,6 +85,7 @@ def source_filter(
     active: Active,
     warnings: Warnings,
     failing: Failing,
+    down: Down,
     search: Search,
     loose_search: LooseSearch,
 ) -> SourceFilter:
@@ -97,6 +99,7 @@ def source_filter(
         active=active,
         has_warnings=warnings,
         failing=failing,
+        down=down,
         text=search,
         q=loose_search,
     )

@@ -26,6 +26,7 @@ def list_sources(
     active: options.Active = None,
     warnings: options.Warnings = None,
     failing: options.Failing = None,
+    down: options.Down = None,
     search: options.Search = None,
     loose_search: options.LooseSearch = None,
     limit: options.Limit = None,
@@ -34,7 +35,7 @@ def list_sources(
 ) -> None:
     """List sources."""
     filters = options.source_filter(
-        health, unhealthy, category, tag, domain, active, warnings, failing, search, loose_search
+        health, unhealthy, category, tag, domain, active, warnings, failing, down, search, loose_search
     )
     if count:
         found = Client().sources.count(**filters)

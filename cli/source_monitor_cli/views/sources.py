@@ -50,11 +50,13 @@ def say_source(source: Source, rhythm: Rhythm | None = None) -> None:
     failures = source["consecutive_fetch_failures"]
     health = listed(
         source["health_status"],
+        "down" if source.get("down_since") else None,
         None if source["active"] else "inactive",
         None if rate is None else f"{rate:.0%} of recent fetches worked",
         f"{counted(failures, 'failure')} in a row" if failures else None,
     )
     reason = source["next_fetch_reason"]
+    next_fetch = "when the outage ends" if _is_held(source) else listed(moment(source["next_fetch_at"]), reason)
     say_fields(
         ("ID", source["id"]),
         ("Feed", source["feed_url"]),
@@ -66,16 +68,14 @@ def say_source(source: Source, rhythm: Rhythm | None = None) -> None:
         *(("Warning", _explain_warning(warning)) for warning in source["warnings"]),
         ("Last fetch", moment(source["last_fetched_at"]) or "none yet"),
         ("Last success", moment(source["last_success_at"]) if error else None),
-        (
-            "Next fetch",
-            "running now" if source["fetch_status"] == "fetching" else listed(moment(source["next_fetch_at"]), reason),
-        ),
+        ("Next fetch", "running now" if source["fetch_status"] == "fetching" else next_fetch),
         ("Interval", _interval(source)),
         *(rhythm_fields(rhythm) if rhythm else ()),
         *push_fields(source.get("push")),
         ("Tags", listed(*source["tags"])),
         ("External id", source["external_id"]),
         ("Headers", listed(*source["custom_headers"])),
+        ("Down after", counted(limit, "failure") if (limit := source.get("alert_after_failures")) else None),
         ("Proxy", source["proxy"]),
         ("Timeout", counted(seconds, "second") if (seconds := source["timeout_seconds"]) else None),
         ("Encoding", source["encoding"]),
@@ -120,7 +120,13 @@ def _next_fetch_text(source: Source) -> str:
         return "running"
     if (at := source["next_fetch_at"]) is None:
         return "-" if source["active"] else "inactive"
+    if _is_held(source):
+        return "outage"
     return relative(at) if seconds_until(at) >= 1 else "due"
+
+
+def _is_held(source: Source) -> bool:
+    return source["next_fetch_reason"] == "outage" and source["fetch_status"] != "queued"
 
 
 def _problem(source: Source) -> Span:

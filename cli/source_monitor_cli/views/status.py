@@ -1,6 +1,9 @@
 """Prints the stack's status: its problems, the scheduler, the totals of sources and the queues."""
 
-from source_monitor_cli.client import Scheduler, StackProblem, Status
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from source_monitor_cli.client import Scheduler, Status
 from source_monitor_cli.output.lines import Span, hint, say, say_fields
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import counted, duration, listed, relative, seconds_until
@@ -12,7 +15,7 @@ _LATE_SECONDS = 300
 _FRESH_SECONDS = 10
 
 
-def say_problems(problems: list[StackProblem]) -> None:
+def say_problems(problems: Sequence[Mapping[str, Any]]) -> None:
     if problems:
         say_fields(*((problem["code"], (problem["detail"], "red")) for problem in problems))
     else:
@@ -24,6 +27,7 @@ def say_status(url: str, status: Status) -> None:
     say((f"Source Monitor {status['version']}", "bold"), f" at {url}")
     sources = listed(
         f"{totals['total']:,}" + ("" if totals["complete"] else " so far"),
+        f"{totals['down']:,} down" if totals["down"] else None,
         f"{totals['inactive']:,} inactive" if totals["inactive"] else None,
         f"{totals['with_warnings']:,} with warnings" if totals["with_warnings"] else None,
     )

@@ -73,6 +73,7 @@ class Source(TypedDict):
     rolling_success_rate: float | None
     consecutive_fetch_failures: int
     failing_since: str | None
+    down_since: str | None
     last_fetched_at: str | None
     last_success_at: str | None
     last_error: FeedError | None
@@ -142,6 +143,7 @@ class SourceFilter(TypedDict, total=False):
     health_status: HealthStatus | None
     unhealthy: bool
     failing: bool | None
+    down: bool | None
     error_category: Category | None
     tag: str | None
     domain: str | None

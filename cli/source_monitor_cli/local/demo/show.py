@@ -1,11 +1,12 @@
-"""Adds the demo's feeds and forces fetches until each has played its script."""
+"""Adds the demo's feeds and forces fetches until each has played its script. Then one platform goes down."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from source_monitor.domain.settings import variable_name
-from source_monitor_cli.local.demo.catalogue import PUBLICATIONS
+from source_monitor_cli.local.demo.catalogue import PUBLICATIONS, Publication
+from source_monitor_cli.local.demo.platform import CHANNELS
 from source_monitor_cli.local.demo.site import DemoSite
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.feeds import request
@@ -26,22 +27,46 @@ def demo_site() -> Iterator[DemoSite]:
 
 
 def play(mode: LocalMode, site: DemoSite) -> None:
-    wanted: dict[str, int] = {}
-    for publication in PUBLICATIONS:
-        fields = {"feed_url": site.feed_url(publication), "name": publication.name, "tags": publication.tags.split()}
-        status, source = request(mode, "POST", "/v1/sources", fields | publication.source_fields)
-        if status != 201:
-            raise LocalModeError(f"The demo could not add {publication.name}: {source.get('detail')}")
-        wanted[f"/v1/sources/{source['id']}"] = len(publication.script)
-    asked = dict.fromkeys(wanted, 1)
+    site.cues.update({publication.slug: publication.script[0] for publication in PUBLICATIONS})
+    paths = {_add(mode, site, publication): publication for publication in (*PUBLICATIONS, *CHANNELS)}
+    _fetch_until(mode, site, paths, lambda each: 1 if each in CHANNELS else len(each.script))
+    site.cues.clear()
+    site.platform.go_down()
+    channels = {path: each for path, each in paths.items() if each in CHANNELS}
+    _fetch_until(mode, site, channels, lambda _: 2)
+    # A source's second failure has the outage looked for at once, where the first would wait for a tick.
+    request(mode, "POST", f"{next(iter(channels))}/fetch", {})
+    for _ in range(_MAX_ROUNDS):
+        if request(mode, "GET", "/v1/outages")[1].get("data"):
+            return
+        time.sleep(_ROUND_SECONDS)
+
+
+def _add(mode: LocalMode, site: DemoSite, publication: Publication) -> str:
+    """Returns the source's path in the API."""
+    fields = {"feed_url": site.feed_url(publication), "name": publication.name, "tags": publication.tags.split()}
+    status, source = request(mode, "POST", "/v1/sources", fields | publication.source_fields)
+    if status != 201:
+        raise LocalModeError(f"The demo could not add {publication.name}: {source.get('detail')}")
+    return f"/v1/sources/{source['id']}"
+
+
+def _fetch_until(
+    mode: LocalMode, site: DemoSite, paths: dict[str, Publication], fetches: Callable[[Publication], int]
+) -> None:
+    """Forces fetches until each source has had so many, counting its first."""
+    left, asked = dict(paths), dict.fromkeys(paths, 1)
     for _ in range(_MAX_ROUNDS):
         time.sleep(_ROUND_SECONDS)
-        for path in list(wanted):
+        for path, publication in list(left.items()):
             status, logs = request(mode, "GET", f"{path}/logs?kind=fetch")
             # Someone may already have deleted the source in the dashboard.
-            if status != 200 or (done := len(logs["data"])) >= wanted[path]:
-                del wanted[path]
-            elif done >= asked[path] and request(mode, "POST", f"{path}/fetch", {})[0] == 202:
-                asked[path] = done + 1
-        if not wanted:
+            if status != 200 or (done := len(logs["data"])) >= fetches(publication):
+                del left[path]
+            elif done >= asked[path]:
+                if publication.slug in site.cues:
+                    site.cues[publication.slug] = publication.script[done]
+                if request(mode, "POST", f"{path}/fetch", {})[0] == 202:
+                    asked[path] = done + 1
+        if not left:
             return

@@ -7,7 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 from source_monitor_cli.local.demo import documents
 from source_monitor_cli.local.demo.catalogue import PUBLICATIONS, Answer, Publication
+from source_monitor_cli.local.demo.platform import CHANNELS, Platform
 from source_monitor_cli.local.http_api import Reply
+from source_monitor_cli.local.server import LOOPBACK
 
 _UPDATE_EVERY = timedelta(minutes=2)
 _MAX_UPDATES = 20
@@ -33,8 +35,11 @@ class DemoSite:
     def __init__(self, url: str) -> None:
         self._url = url
         self._opened = datetime.now(UTC).replace(microsecond=0)
-        self._publications = {publication.slug: publication for publication in PUBLICATIONS}
-        self._scripts = {publication.slug: _answers(publication) for publication in PUBLICATIONS}
+        self._publications = {publication.slug: publication for publication in (*PUBLICATIONS, *CHANNELS)}
+        self._scripts = {slug: _answers(publication) for slug, publication in self._publications.items()}
+        # While the demo plays a script it sets each answer here, so that a probe cannot use one up.
+        self.cues: dict[str, Answer] = {}
+        self.platform = Platform()
 
     def feed_url(self, publication: Publication) -> str:
         return f"{self._home(publication)}feed"
@@ -46,7 +51,7 @@ class DemoSite:
         if path == "icon.png":
             return Reply(200, [("Content-Type", "image/png")], documents.icon(publication))
         # Each page advertises a feed at "latest", which ignores the script and always works.
-        answer: Answer = next(self._scripts[slug]) if path == "feed" else "feed" if path == "latest" else "page"
+        answer: Answer = self._answer(publication) if path == "feed" else "feed" if path == "latest" else "page"
         if answer in _FAILURES:
             return _FAILURES[answer]
         home, articles = self._home(publication), self._articles(publication)
@@ -58,8 +63,15 @@ class DemoSite:
         status = 304 if ("if-none-match", etag) in [(name.lower(), value) for name, value in headers] else 200
         return Reply(status, [("Content-Type", f"{content_type}; charset=utf-8"), ("ETag", etag)], text.encode())
 
+    def _answer(self, publication: Publication) -> Answer:
+        if self.platform.fails(publication):
+            return "error"
+        return self.cues.get(publication.slug) or next(self._scripts[publication.slug])
+
     def _home(self, publication: Publication) -> str:
-        return f"{self._url}/{publication.slug}/"
+        # Under another name the same server is another domain, which can have an outage of its own.
+        url = self._url.replace(LOOPBACK, "localhost") if publication in CHANNELS else self._url
+        return f"{url}/{publication.slug}/"
 
     def _articles(self, publication: Publication) -> list[documents.Article]:
         """Newest first. While the demo runs, follow-ups keep appearing."""
@@ -77,6 +89,6 @@ class DemoSite:
 
 
 def _answers(publication: Publication) -> Iterator[Answer]:
-    """A script that holds an error repeats for ever. Any other script ends by repeating its last answer."""
+    """What follows the script: all of it again and again if it holds an error, and else its last answer."""
     script = publication.script
-    return itertools.cycle(script) if "error" in script else itertools.chain(script, itertools.repeat(script[-1]))
+    return itertools.cycle(script) if "error" in script else itertools.repeat(script[-1])

@@ -97,7 +97,7 @@ def _visible(wanted: SourceFilter) -> SourceFilter:
 
 
 def _cursors_for(wanted: SourceFilter) -> Cursors:
-    return _TROUBLED if wanted.excludes_healthy else _ALL
+    return _TROUBLED if wanted.is_about_trouble else _ALL
 
 
 def _view(source: Source) -> SourceView:

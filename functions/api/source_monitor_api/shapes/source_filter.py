@@ -17,6 +17,7 @@ class SourceQuery(BaseModel):
     health_status: HealthStatus | None = None
     unhealthy: bool = Field(default=False, description="Any status but healthy.")
     failing: bool | None = Field(default=None, description="Whether it has a last error.")
+    down: bool | None = Field(default=None, description="Whether it was announced as down, and not yet as up.")
     error_category: Category | None = Field(default=None, description="That of the last error.")
     tag: str | None = None
     domain: str | None = Field(default=None, description="The source's domain, or the whole host of its URL.")
@@ -37,6 +38,7 @@ class BulkFilter(SourceQuery, Input):
 
     unhealthy: StrictBool = False
     failing: StrictBool | None = None
+    down: StrictBool | None = None
     tag: _Line | None = None
     domain: _Line | None = None
     active: StrictBool | None = None

@@ -37,6 +37,7 @@ class SourceView(_IdAndSettings, defer_build=False):
     rolling_success_rate: float | None
     consecutive_fetch_failures: int
     failing_since: Time | None
+    down_since: Time | None = Field(description="Set from its `source.down` until its `source.up`.")
     last_fetched_at: Time | None
     last_success_at: Time | None
     last_error: Error | None
@@ -73,6 +74,7 @@ class SourceView(_IdAndSettings, defer_build=False):
             health_status_changed_at=time_field(health.status_changed_at),
             rolling_success_rate=health.success_rate,
             consecutive_fetch_failures=health.failures,
+            down_since=time_field(health.down_since),
             failing_since=time_field(health.failing_since),
             last_fetched_at=time_field(polling.last_fetched_at),
             last_success_at=time_field(polling.last_success_at),

@@ -36,10 +36,16 @@ class SourceFilter:
     failing: bool | None = None
     # Otherwise `q` and `text` would let a caller guess a secret, a letter at a time.
     hides_secrets: bool = False
+    down: bool | None = None
 
     @property
     def excludes_healthy(self) -> bool:
         return self.unhealthy or self.health_status not in (None, HealthStatus.HEALTHY)
+
+    @property
+    def is_about_trouble(self) -> bool:
+        """Whether every match is in the index of troubled sources."""
+        return self.excludes_healthy or bool(self.failing or self.down)
 
     def passes(self, source: Source) -> bool:
         health, config = source.health, source.config
@@ -52,6 +58,7 @@ class SourceFilter:
             and self.active in (None, config.active)
             and self.has_warnings in (None, bool(source.polling.warnings))
             and self.failing in (None, health.last_error is not None)
+            and self.down in (None, health.down_since is not None)
             and (not self.q or _has_text(source, self.q, self.hides_secrets, whole_ids=False))
             and (not self.text or _has_text(source, self.text, self.hides_secrets, whole_ids=True))
         )

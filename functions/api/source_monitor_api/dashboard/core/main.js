@@ -5,6 +5,7 @@ import activity from "../pages/activity.js";
 import add from "../pages/add.js";
 import importRun from "../pages/import-run.js";
 import importPage from "../pages/import.js";
+import { outageList, outagePage } from "../pages/outages.js";
 import overview from "../pages/overview.js";
 import source from "../pages/source.js";
 import sources from "../pages/sources.js";
@@ -30,6 +31,8 @@ const PAGES = [
   [/^\/sources$/, sources],
   [/^\/sources\/([\w-]+)$/, source],
   [/^\/activity$/, activity],
+  [/^\/outages$/, outageList],
+  [/^\/outages\/([\w-]+)$/, outagePage],
   [/^\/add$/, add],
   [/^\/import$/, importPage],
   [/^\/imports\/([\w-]+)$/, importRun],

@@ -1,21 +1,35 @@
-// Watches the notices of all sources, and raises a toast for each auto-pause that is new.
+// Watches the notices and changes of state of all sources. A source's first pause raises a toast, until it recovers.
 
-import { toast } from "../parts/toasts.js";
+import { dismissTopic, toast } from "../parts/toasts.js";
 import { get } from "./api.js";
 import { Resource } from "./resource.js";
 import { linkTo } from "./route.js";
 
-export const notices = new Resource(async () => (await get("/v1/logs", { kind: "notice", limit: 30 })).data);
+export const notices = new Resource(async () => {
+  const pages = await Promise.all(["notice", "state"].map((kind) => get("/v1/logs", { kind, limit: 30 })));
+  // An entry's id starts with its time.
+  return pages.flatMap(({ data }) => data).sort((a, b) => (a.id < b.id ? 1 : -1));
+});
 let seen = null;
 
-/** Returns the new notices. Those from before the page was opened are not new. */
+/** A pause that follows another leaves the time at which the source's health changed as it was. */
+async function isInItsFirstPause(id) {
+  const source = await get(`/v1/sources/${id}`).catch(() => null);
+  return Boolean(source?.auto_paused_at) && source.auto_paused_at === source.health_status_changed_at;
+}
+
+async function tell({ kind, level, message, source_id: id }) {
+  const link = { href: linkTo(`/sources/${id}`), label: "Open the source" };
+  if (kind === "notice" && level === "warning" && (await isInItsFirstPause(id))) toast("warn", message, link, id);
+  if (kind === "state" && level === "info" && dismissTopic(id)) toast("good", message, link);
+}
+
+/** Returns the new entries. Those from before the page was opened are not new. */
 export async function watchNotices() {
   await notices.refresh();
   if (notices.error) throw notices.error;
   const fresh = seen ? notices.data.filter(({ id }) => !seen.has(id)) : [];
   seen = new Set([...(seen ?? []), ...notices.data.map(({ id }) => id)].slice(-500));
-  for (const notice of fresh.filter(({ level }) => level === "warning").reverse()) {
-    toast("warn", notice.message, { href: linkTo(`/sources/${notice.source_id}`), label: "Open the source" });
-  }
+  for (const entry of [...fresh].reverse()) await tell(entry);
   return fresh;
 }

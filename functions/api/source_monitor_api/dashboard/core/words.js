@@ -77,6 +77,7 @@ export const REASONS = {
   auto_pause: "when the pause ends",
   politeness: "sparing a busy domain",
   stalled: "after a stalled fetch",
+  outage: "because of an outage",
 };
 
 export const WARNINGS = {
@@ -116,7 +117,13 @@ export const EVENTS = {
   "outage.ended": "Outage ends",
 };
 
-export const LOG_KINDS = { fetch: "Fetch", health_check: "Health check", scrape: "Scrape", notice: "Notice" };
+export const LOG_KINDS = {
+  fetch: "Fetch",
+  health_check: "Health check",
+  scrape: "Scrape",
+  notice: "Notice",
+  state: "Down or up",
+};
 
 export const say = (words, code) => words[code] ?? String(code).replaceAll("_", " ");
 export const warningWords = (code) => WARNINGS[code] ?? [say({}, code), ""];

@@ -12,7 +12,11 @@ export default function activity(query) {
     refresh: (options) => pager.refresh(options),
     routed: (changed) => pager.filter(logFilterOf(changed)),
     view: () => [
-      pageHead("Activity", "Failures and notices of all sources, newest first."),
+      pageHead(
+        "Activity",
+        "Failures, notices and recoveries of all sources, newest first.",
+        h("a.button", { href: "#/outages" }, "Outages"),
+      ),
       h("section.card", { "aria-label": "Log" }, logList(pager, { withSource: true })),
     ],
   };

@@ -9,13 +9,18 @@ import { Resource } from "../core/resource.js";
 import { linkTo } from "../core/route.js";
 import { icon } from "../parts/icons.js";
 import { card } from "../parts/layout.js";
-import { favicon, healthBadge, inactiveBadge, nameOf, problem, sourceLink, worstFirst } from "../parts/source-bits.js";
+import { favicon, healthBadge, nameOf, problem, sourceLink, worstFirst } from "../parts/source-bits.js";
 import { empty, loaded } from "../parts/states.js";
 import { failureTotals, healthTotals, pipeline } from "../parts/totals.js";
-import { verdict } from "../parts/verdict.js";
+import { problemList, verdict } from "../parts/verdict.js";
 
 const TROUBLED_SHOWN = 8;
-const NOTICES_SHOWN = 4;
+const NOTICES_SHOWN = 5;
+const NOTICE_ICONS = {
+  "notice warning": ["pause", "held"],
+  "state error": ["cross", "bad"],
+  "state info": ["check", "good"],
+};
 
 const addButton = () => h("a.button.primary", { href: "#/add" }, icon("plus"), "Add a source");
 
@@ -25,8 +30,15 @@ function welcome() {
   return h("section.card", empty("feed", "No sources yet", text, addButton(), importButton));
 }
 
+function noTrouble({ total, inactive, active_failing: failing, needing_attention: troubled }) {
+  if (inactive === total) return empty("off", "Every source is inactive", "Activate one to have it polled.");
+  // The totals of a large fleet are older than the list.
+  if (failing || troubled) return h("p.quiet", "None was found just now.");
+  const title = `Every ${inactive ? "active " : ""}source is healthy`;
+  return empty("check", title, "One that starts to fail will show up here.");
+}
+
 function troubledList(sources) {
-  if (!sources.length) return empty("check", "Every source is healthy", "One that starts to fail will show up here.");
   return h(
     "ul.rows",
     worstFirst(sources)
@@ -46,7 +58,7 @@ function troubledList(sources) {
                 h("span", "The last fetch worked"),
                 h("span.muted.small", `${percent(source.rolling_success_rate)} of recent ones did`),
               ),
-            h("div.badges", inactiveBadge(source), healthBadge(source)),
+            h("div.badges", healthBadge(source)),
           ),
         ),
       ),
@@ -54,7 +66,7 @@ function troubledList(sources) {
 }
 
 function noticeList(entries) {
-  if (!entries.length) return h("p.quiet", "No source has been paused or has moved.");
+  if (!entries.length) return h("p.quiet", "No source has gone down, been paused or moved.");
   return h(
     "ul.rows",
     entries
@@ -66,8 +78,8 @@ function noticeList(entries) {
           h(
             "a.notice",
             { href: sourceLink(notice.source_id) },
-            notice.level === "warning" ? icon("pause", "held") : icon("info", "info"),
-            h("span", notice.level !== "warning" && `${notice.source_name}: `, notice.message),
+            icon(...(NOTICE_ICONS[`${notice.kind} ${notice.level}`] ?? ["info", "info"])),
+            h("span", !notice.message.startsWith(notice.source_name) && `${notice.source_name}: `, notice.message),
             h("span.muted.small", ago(notice.at)),
           ),
         ),
@@ -77,19 +89,32 @@ function noticeList(entries) {
 
 export default function overview() {
   const status = new Resource(() => get("/v1/status"));
-  const webhooks = new Resource(async () => (await get("/v1/webhooks")).data);
-  const troubled = new Pager("/v1/sources", { unhealthy: true }, 3 * TROUBLED_SHOWN);
+  const outages = new Resource(async () => (await get("/v1/outages", { open: true })).data);
+  // A source with a good record is still healthy through its first two failures, so both lists are needed.
+  const [failing, unhealthy] = ["failing", "unhealthy"].map(
+    (flag) => new Pager("/v1/sources", { [flag]: true, active: true }, 3 * TROUBLED_SHOWN),
+  );
   const seeAll = (path, query) => h("a.small", { href: linkTo(path, query) }, "See all");
 
+  function troubledCard(totals) {
+    const all = failing.data && unhealthy.data && [...unhealthy.data, ...failing.data];
+    const data = all && [...new Map(all.map((source) => [source.id, source])).values()];
+    const list = (sources) => (sources.length ? troubledList(sources) : noTrouble(totals));
+    const flag = failing.data?.length ? "failing" : "unhealthy";
+    const more = seeAll("/sources", { [flag]: true, active: true });
+    return card("In trouble", more, loaded({ data, error: failing.error ?? unhealthy.error }, list));
+  }
+
   const body = (data) => [
-    h("div.page-head", verdict(data, webhooks.data ?? [], troubled.data ?? []), addButton()),
+    h("div.page-head", verdict(data), addButton()),
+    problemList(data, outages.data ?? []),
     healthTotals(data.sources),
     h(
       "div.columns",
       h(
         "div.stack",
-        card("Not healthy", seeAll("/sources", { unhealthy: true }), loaded(troubled, troubledList)),
-        card("Recent notices", seeAll("/activity", { kind: "notice" }), loaded(notices, noticeList, 2)),
+        troubledCard(data.sources),
+        card("Recent notices", seeAll("/activity"), loaded(notices, noticeList, 2)),
       ),
       h("div.stack", failureTotals(data.sources), pipeline(data)),
     ),
@@ -97,8 +122,7 @@ export default function overview() {
 
   return {
     title: () => "Overview",
-    refresh: (options) => Promise.all([status.refresh(), webhooks.refresh(), troubled.refresh(options)]),
-    leave: () => troubled.stop(),
-    view: () => loaded(status, (data) => (data.sources.total ? body(data) : welcome()), 8),
+    refresh: (options) => Promise.all([status, outages, failing, unhealthy].map((each) => each.refresh(options))),
+    view: () => loaded(status, (data) => (data.sources.total ? body(data) : [problemList(data, []), welcome()]), 8),
   };
 }

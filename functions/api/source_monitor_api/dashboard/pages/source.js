@@ -14,6 +14,7 @@ import { itemJobs } from "../parts/item-jobs.js";
 import { ItemList } from "../parts/item-list.js";
 import { backLink, facts, outsideLink } from "../parts/layout.js";
 import { logFilterOf, logList } from "../parts/log-list.js";
+import { heldNote } from "../parts/outages.js";
 import { Rhythm } from "../parts/rhythm.js";
 import { SettingsForm } from "../parts/settings-form.js";
 import { SourceActions } from "../parts/source-actions.js";
@@ -73,6 +74,7 @@ export default function sourcePage(query, id) {
   const source = new Resource(() => get(path));
   const fetches = new Resource(async () => (await get(`${path}/logs`, { kind: "fetch", limit: FETCHES_CHARTED })).data);
   const feed = new Resource(() => get(`${path}/feed`));
+  const outages = new Resource(async () => (await get("/v1/outages", { open: true })).data);
   const log = new Pager(`${path}/logs`, logFilterOf(query), 20);
   const rhythm = new Rhythm(path);
   const items = new ItemList(path);
@@ -85,7 +87,7 @@ export default function sourcePage(query, id) {
     if (isGone()) return;
     await source.refresh();
     if (source.error) return;
-    await Promise.all([fetches, feed, rhythm, { log, items }[tab]].map((each) => each?.refresh(options)));
+    await Promise.all([fetches, feed, rhythm, outages, { log, items }[tab]].map((each) => each?.refresh(options)));
   }
 
   const tabLink = ([name, label]) =>
@@ -94,6 +96,7 @@ export default function sourcePage(query, id) {
   const body = (data) => [
     heading(data, actions.view(data)),
     feedDescription(feed.data),
+    heldNote(data, outages.data ?? []),
     diagnosis(data, fetches.data ?? []),
     h(
       "section.card",

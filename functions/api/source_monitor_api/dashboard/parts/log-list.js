@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { ago, milliseconds } from "../core/format.js";
-import { changeQuery } from "../core/route.js";
+import { changeQuery, linkTo } from "../core/route.js";
 import { CATEGORIES, CAUSES, LOG_KINDS, say } from "../core/words.js";
 import { select } from "./controls.js";
 import { icon } from "./icons.js";
@@ -30,6 +30,7 @@ function entryView(entry, withSource) {
   const measures = [
     entry.http_status && `HTTP ${entry.http_status}`,
     entry.duration_ms && milliseconds(entry.duration_ms),
+    entry.outage_id && "In an outage, not counted",
   ];
   const isNamed = withSource && (error || !entry.message.startsWith(entry.source_name));
   // Only a scrape's message names its item.
@@ -54,7 +55,9 @@ function entryView(entry, withSource) {
     h(
       "div.opened.stack.tight",
       entry.kind !== "scrape" && h("p", error.message),
-      h("p", h("strong", "What to do: "), error.advice),
+      entry.outage_id
+        ? h("a", { href: linkTo(`/outages/${entry.outage_id}`) }, "Open the outage")
+        : h("p", h("strong", "What to do: "), error.advice),
       response(entry),
       withSource && h("a", { href: sourceLink(entry.source_id) }, "Open the source"),
     ),

@@ -47,6 +47,9 @@ const GROUPS = {
     fetch_interval_minutes: [required(COUNT), "Fixed interval in minutes", "Used while the interval does not adapt."],
     max_interval_minutes: [COUNT, "Longest interval in minutes", "Empty uses the stack's limit."],
   },
+  Alerts: {
+    alert_after_failures: [COUNT, "Failures in a row until it is down", "Empty uses the stack's setting."],
+  },
   Items: {
     identity: [IDENTITY, "Identify entries by", "Choose one if the same entries keep coming as new items."],
     auto_scrape: [FLAG, "Scrape articles", "Get the full text of each new item from its page."],

@@ -16,7 +16,7 @@ const LOGO = new URL("../images/icon.svg", import.meta.url).pathname;
 const SECTIONS = [
   ["Overview", "#/", /^\/$/],
   ["Sources", "#/sources", /^\/(sources|add|import)/],
-  ["Activity", "#/activity", /^\/activity/],
+  ["Activity", "#/activity", /^\/(activity|outages)/],
   ["Webhooks", "#/webhooks", /^\/webhooks/],
 ];
 

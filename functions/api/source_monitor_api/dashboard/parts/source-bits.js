@@ -34,6 +34,9 @@ export function healthBadge(source) {
     const meaning = "It is new, or its health was reset. The next fetch will tell.";
     return badge("", "clock", source.last_fetched_at ? "Not yet known" : "Not fetched yet", meaning);
   }
+  if (source.down_since && source.health_status === "healthy") {
+    return badge("bad", "cross", "Down", "Its last fetches failed, though most before them worked");
+  }
   const { tone, icon: iconName, label, meaning } = HEALTH[source.health_status];
   return badge(tone, iconName, label, meaning);
 }
@@ -60,6 +63,7 @@ export function problem(source) {
 export function nextFetch(source) {
   if (source.fetch_status === "fetching") return [h("span.working", "Fetching"), null];
   if (!source.next_fetch_at) return ["Not planned", source.active ? null : "inactive"];
+  if (source.next_fetch_reason === "outage" && source.fetch_status !== "queued") return ["Held", "until the outage ends"];
   const when = source.fetch_status === "queued" ? "Queued" : until(source.next_fetch_at);
   return [when, say(REASONS, source.next_fetch_reason)];
 }

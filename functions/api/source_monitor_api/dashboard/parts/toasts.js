@@ -12,12 +12,20 @@ let toasts = [];
 let made = 0;
 const inside = { pointer: false, focus: false };
 
-export function toast(tone, text, link) {
-  const added = { key: ++made, tone, text, link };
+/** One with a `topic` can be taken away again, once it is no longer true. */
+export function toast(tone, text, link, topic) {
+  const added = { key: ++made, tone, text, link, topic };
   const differs = (each) => each.text !== text || each.link?.href !== link?.href;
   toasts = [added, ...toasts.filter(differs)].slice(0, KEPT);
   if (tone === "good" || tone === "info") setTimeout(() => dismiss(added), BRIEF_MS);
   redraw();
+}
+
+/** Says whether there was a toast about it. */
+export function dismissTopic(topic) {
+  const about = toasts.filter((each) => each.topic === topic);
+  dismiss(...about);
+  return about.length > 0;
 }
 
 function dismiss(...gone) {

@@ -1,14 +1,26 @@
-// The overview's answer to "is it all working?"
+// The overview's answer to "is it all working?", and the problems behind it.
 
 import { h } from "../core/dom.js";
 import { ago, duration, number, plural, secondsSince } from "../core/format.js";
 import { linkTo } from "../core/route.js";
+import { say } from "../core/words.js";
 import { icon } from "./icons.js";
+import { outageCard } from "./outages.js";
+import { callout } from "./states.js";
 
-const TROUBLED = ["warning", "critical", "declining", "auto_paused"];
 const LATE_SECONDS = 300;
-
-const sum = (counts) => counts.reduce((total, count) => total + count, 0);
+const HEADLINES = {
+  scheduler_late: "Polling is late",
+  dead_letters: "Some work could not be done",
+  delivery_failing: "Events are not being delivered",
+  search_behind: "Search is behind",
+  storage_failing: "Nothing can be stored",
+  configuration: "The configuration has a fault",
+};
+const LINKS = {
+  delivery_failing: ["#/webhooks", "Open the webhooks"],
+  configuration: [linkTo("/sources", { failing: true, active: true }), "Open the failing sources"],
+};
 
 /** Returns a tone and a few words. */
 export function schedulerState({ last_run_at: lastRun, lag_seconds: lag, tick_seconds: tick }) {
@@ -17,51 +29,44 @@ export function schedulerState({ last_run_at: lastRun, lag_seconds: lag, tick_se
   return lag > LATE_SECONDS ? ["warn", `is ${duration(lag)} behind`] : ["good", "is on time"];
 }
 
-function stackFaults({ scheduler, queues }, webhooks) {
-  const [tone, state] = schedulerState(scheduler);
-  const dead = sum(Object.values(queues).map((queue) => queue.dead));
-  const failing = webhooks.filter((webhook) => webhook.consecutive_failures).length;
+/** Open outages come as cards of their own, so their problems are left out. */
+export function problemList({ problems }, outages) {
+  const others = problems.filter(({ code }) => code !== "outage" || !outages.length);
+  const view = ({ code, detail }) =>
+    callout("bad", "alert", h("p", detail, LINKS[code] && [" ", h("a", { href: LINKS[code][0] }, LINKS[code][1])]));
   return [
-    ["bad", "warn"].includes(tone) && `The scheduler ${state}`,
-    dead > 0 && `${plural(dead, "message")} could not be processed`,
-    failing > 0 &&
-      h("a", { href: "#/webhooks" }, `${plural(failing, "webhook")} ${failing === 1 ? "is" : "are"} failing`),
-  ].filter(Boolean);
+    outages.map(outageCard),
+    others.length > 0 && h("section.stack.tight", { "aria-label": "Problems" }, others.map(view)),
+  ];
 }
 
-/** Deactivating a broken source deals with it, so those that are known to be inactive are not counted. */
-export function verdict(status, webhooks, unhealthy) {
-  const shelved = unhealthy.filter((source) => !source.active);
-  const {
-    total,
-    by_health: byHealth,
-    with_warnings: warned,
-    inactive,
-    complete,
-    counted_at: countedAt,
-  } = status.sources;
-  const beyond = (counts, isCounted) => Math.max(sum(counts) - shelved.filter(isCounted).length, 0);
-  const troubled = beyond(
-    TROUBLED.map((code) => byHealth[code]),
-    (source) => TROUBLED.includes(source.health_status),
-  );
-  const failed = beyond(Object.values(status.sources.failing_by_category), (source) => source.last_error);
-  const faults = stackFaults(status, webhooks);
-  const aboutSources = troubled
-    ? `${number(troubled)} of ${plural(total, "source")} ${troubled === 1 ? "needs" : "need"} attention`
-    : failed
-      ? `${plural(failed, "source")} failed on the last try`
-      : null;
-  const [headline = "Everything is working", ...others] = [...faults, aboutSources].filter(Boolean);
+function aboutProblems(problems) {
+  const outages = problems.filter(({ code }) => code === "outage").length;
+  const words = { ...HEADLINES, outage: outages > 1 ? `There are ${number(outages)} outages` : "There is an outage" };
+  return [...new Set(problems.map(({ code }) => say(words, code)))];
+}
+
+/** Deactivating a broken source deals with it, so only the active ones are counted. */
+function aboutSources({ total, inactive, needing_attention: troubled, active_failing: failed }) {
+  const active = plural(total - inactive, inactive ? "active source" : "source");
+  if (troubled) return `${number(troubled)} of ${active} ${troubled === 1 ? "needs" : "need"} attention`;
+  if (failed) return `${plural(failed, "source")} failed on the last try`;
+  return inactive === total ? "Nothing is being polled" : null;
+}
+
+export function verdict({ problems, sources }) {
+  const { total, with_warnings: warned, inactive, complete, counted_at: countedAt } = sources;
+  const [faults, trouble] = [aboutProblems(problems), aboutSources(sources)];
+  const [headline = "Everything is working", ...others] = [...faults, trouble].filter(Boolean);
   const notes = [
     ...others,
-    !faults.length && (status.scheduler.last_run_at ? "Polling is on time" : "Polling is about to start"),
-    !aboutSources && plural(total, "source"),
+    !faults.length && inactive < total && "Polling is on time",
+    !sources.needing_attention && plural(total, "source"),
     warned > 0 && h("a", { href: linkTo("/sources", { has_warnings: true }) }, `${number(warned)} with a warning`),
     inactive > 0 && h("a", { href: linkTo("/sources", { active: false }) }, `${number(inactive)} inactive`),
     complete ? secondsSince(countedAt) > 60 && ["Counted ", ago(countedAt)] : "Still counting",
   ].filter(Boolean);
-  const [tone, iconName] = faults.length ? ["bad", "cross"] : aboutSources ? ["warn", "alert"] : ["good", "check"];
+  const [tone, iconName] = faults.length ? ["bad", "cross"] : trouble ? ["warn", "alert"] : ["good", "check"];
   return h(
     "div.verdict",
     h("span.emblem", { class: tone }, icon(iconName)),

@@ -22,7 +22,7 @@ class SourceQueries:
         return heapq.merge(*(_due_in(shard, horizon) for shard in range(DUE_SHARDS)))
 
     def matching(self, wanted: SourceFilter, after: str | None, limit: int) -> Page[Source]:
-        if wanted.excludes_healthy:
+        if wanted.is_about_trouble:
             rows = _query_troubled(wanted, after)
         else:
             rows = _scan_all(after, limit + 1 if wanted == SourceFilter() else _FILTERED_PAGE)

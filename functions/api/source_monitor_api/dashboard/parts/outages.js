@@ -1,0 +1,47 @@
+// An outage as a card, and the note on a source that it holds.
+
+import { h } from "../core/dom.js";
+import { ago, duration, fullDate, lasting, plural, secondsSince } from "../core/format.js";
+import { linkTo } from "../core/route.js";
+import { icon } from "./icons.js";
+import { callout } from "./states.js";
+
+const outageLink = (id) => linkTo(`/outages/${id}`);
+
+export const outageTitle = ({ domain, ended_at: ended }) => `${domain ?? "Our own network"} ${ended ? "was" : "is"} down`;
+
+function course({ started_at: started, ended_at: ended }) {
+  if (!ended) return ["For ", lasting(started), `, since ${fullDate(started)}`];
+  return [`For ${duration(secondsSince(started) - secondsSince(ended))}, from ${fullDate(started)}. Ended `, ago(ended)];
+}
+
+export function outageCard(outage) {
+  const { id, domain, error, sources, ended_at: ended } = outage;
+  const held = domain ? "Its sources wait" : "All sources wait";
+  return h(
+    "section.card.incident",
+    { key: id, class: ended ? "good" : "bad", "aria-label": `Outage: ${domain ?? "our own network"}` },
+    icon(ended ? "check" : "cross"),
+    h(
+      "div.stack.tight",
+      h("h2", h("a", { href: outageLink(id) }, outageTitle(outage))),
+      h("p", `${plural(sources, "source")} failed. ${error.message}`),
+      h(
+        "p.muted",
+        course(outage),
+        ". It counts against no feed.",
+        !ended && ` ${held} while one at a time is tried, and are fetched again once that works.`,
+      ),
+    ),
+    domain && h("a.button", { href: linkTo("/sources", { domain }) }, "Its sources"),
+  );
+}
+
+/** `outages` are the open ones. */
+export function heldNote(source, outages) {
+  const outage = outages.find(({ domain }) => domain === source.domain) ?? outages.find(({ domain }) => !domain);
+  if (!outage || !source.active) return null;
+  const link = h("a", { href: outageLink(outage.id) }, outageTitle(outage));
+  const text = ". That does not count against this feed, which is not polled until the outage ends.";
+  return callout("warn", "pause", h("p", h("strong", "Held by an outage. "), link, text));
+}

@@ -1,0 +1,42 @@
+"""`status --check` and `outages`, against local mode."""
+
+import pytest
+
+from tests.cli.invoking import data, run
+from tests.client.running import eventually, running
+from tests.support.site import Reply, rss
+
+
+@pytest.fixture(scope="module")
+def local():
+    with running() as started:
+        eventually(lambda: not started.client.status()["problems"])
+        yield started
+
+
+def test_a_source_that_is_down_fails_the_check_only_for_its_tag(local):
+    local.unpolled(tags=["calm"])
+    down = local.fetched(Reply(status=401), name="Vendor", tags=["paged"], alert_after_failures=1)
+    assert run("status", "--check", "--tag", "calm").output == "No problems\n"
+    assert f"Vendor ({down}) has been down since" in run("status", "--check", "--tag", "paged", code=1).stdout
+    problems = data("status", "--check", "--tag", "calm", "--tag", "paged", code=1)["problems"]
+    assert [problem["code"] for problem in problems] == ["source_down"]
+    assert [source["id"] for source in data("list", "--down")] == [down]
+
+
+def test_a_tag_that_no_source_has_is_pointed_out(local):
+    assert run("status", "--check", "--tag", "pagde").stderr == "No source has the tag 'pagde'.\n"
+    assert "--tag needs --check" in run("status", "--tag", "paged", code=2).stderr
+
+
+def test_an_outage_fails_the_check_and_is_listed(local):
+    assert run("outages").stderr == "There has been no outage.\n"
+    sources = [local.fetched(rss()) for _ in range(10)]
+    local.site.routes.clear()
+    for source_id in sources:
+        local.client.sources.fetch(source_id)
+    (outage,) = eventually(lambda: list(local.client.outages.list(open=True)))
+    assert [each["id"] for each in data("outages", "--open")] == [local.client.outages.get(outage["id"])["id"]]
+    assert f"open  {outage['domain']}" in run("outages").stdout
+    assert f"{outage['domain']} has been down since" in run("status", "--check", code=1).stdout
+    eventually(lambda: "when the outage ends" in run("show", sources[0]).stdout)
