@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,8 +16,8 @@ from source_monitor.domain.decisions import Requested
 from source_monitor.domain.source import SourceConfig
 from source_monitor.runtime.wiring import current_context
 from source_monitor.scheduling.tick import tick
-from source_monitor.sources.commit_transition import commit_transition
 from source_monitor.sources.manage_sources import add_source, existing_source
+from source_monitor.sources.rules.decider import decide
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.event_sources import sqs_event
@@ -65,7 +66,10 @@ class Stack:
         """Makes the sources due, and returns what the real scheduler then sends."""
         due = Requested(self.context.now(), forced=False)
         for source_id in source_ids:
-            commit_transition(self.context, existing_source(self.context, source_id), lambda _: due)
+            source = existing_source(self.context, source_id)
+            # On a busy machine a site can seem slow, and its source would get a message apart.
+            decision = decide(replace(source, slow=False), due, due.at, self.context.settings, 0)
+            self.context.sources.commit(source, decision, None, None)
         tick(self.context, TimeLeft(lambda: 55))
         (message,) = self.aws.queue("fetch").purge()
         return message

@@ -55,7 +55,8 @@ def fetch_source(context: Context, source_id: str, time_left: TimeLeft) -> Fetch
 
         def decide_from(current: Source, now: Instant) -> Decision:
             happening = _outcome_unless_edited(context, source, current, outcome)
-            return with_fetch_noted(decide(current, happening, now, context.settings, context.chance()), entry)
+            decision = decide(current, happening, now, context.settings, context.chance())
+            return with_fetch_noted(decision, entry, answer.seconds)
 
         stored = commit_decision(context, source, decide_from, release=lease)
         ask_for_probes_if_down(context, stored, outcome)

@@ -1,5 +1,6 @@
 """Requests a stored source's feed, with its validators, headers and proxy."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from source_monitor.fetching.rules.validators import conditional_headers
 class Answer:
     # Failed if no HTTP response came.
     response: Response | Failed
+    # How long the site kept us waiting.
+    seconds: float
     # The request carried validators.
     conditional: bool = False
 
@@ -26,10 +29,11 @@ class Answer:
 def request_source(context: Context, source: Source) -> Iterator[Answer]:
     """The response's body can be read until the block ends."""
     config, validators = source.config, conditional_headers(source, context.now(), context.settings)
+    started = time.monotonic()
     try:
         response = request_feed(context.web, context.settings, config, proxy_url(context, config.proxy), validators)
     except FetchError as error:
-        yield Answer(Failed(error.failure))
+        yield Answer(Failed(error.failure), time.monotonic() - started)
     else:
         with response:
-            yield Answer(response, conditional=bool(validators))
+            yield Answer(response, time.monotonic() - started, conditional=bool(validators))

@@ -15,12 +15,11 @@ def fetch_log_entry(source: Source, outcome: Outcome, now: Instant, seconds_take
     return replace(_entry(source, outcome, now), duration_ms=round(1000 * seconds_taken))
 
 
-def with_fetch_noted(decision: Decision, entry: LogEntry) -> Decision:
+def with_fetch_noted(decision: Decision, entry: LogEntry, site_seconds: float) -> Decision:
     """An unchanged poll's entry is stored by the commit, which spares it a write of its own."""
     source, poll = decision.source, unchanged_poll_of(entry)
     polls = (*source.unchanged_polls, poll) if poll else source.unchanged_polls
-    slow = (entry.duration_ms or 0) >= 1000 * SLOW_SECONDS
-    return replace(decision, source=replace(source, unchanged_polls=polls, slow=slow))
+    return replace(decision, source=replace(source, unchanged_polls=polls, slow=site_seconds >= SLOW_SECONDS))
 
 
 def _entry(source: Source, outcome: Outcome, now: Instant) -> LogEntry:
