@@ -1,5 +1,6 @@
 import base64
 import socket
+from datetime import UTC, datetime, timedelta
 
 import boto3
 import pytest
@@ -74,7 +75,7 @@ def test_a_malformed_request_gets_a_problem_document(mode, request_text, status)
     assert b"application/problem+json" in reply
 
 
-def test_a_presigned_link_serves_its_own_object_until_it_expires(mode):
+def test_a_presigned_link_serves_its_own_object_until_it_expires(mode, monkeypatch):
     s3 = boto3.client("s3", config=Config(signature_version="s3v4"))
     for key in ("sources/é one", "sources/é two"):
         s3.put_object(Bucket=mode.aws.bucket.name, Key=key, Body=key.encode(), ContentType="image/png")
@@ -86,7 +87,10 @@ def test_a_presigned_link_serves_its_own_object_until_it_expires(mode):
 
     reply = requests.get(link(60))
     assert (reply.content.decode(), reply.headers["Content-Type"]) == ("sources/é one", "image/png")
-    for refused in (link(-1), link(60).replace("%20one", "%20two"), link(60).partition("?")[0]):
+    with monkeypatch.context() as patch:
+        patch.setattr("botocore.crt.auth.get_current_datetime", lambda **_: datetime.now(UTC) - timedelta(seconds=61))
+        expired = link(60)
+    for refused in (expired, link(60).replace("%20one", "%20two"), link(60).partition("?")[0]):
         assert requests.get(refused).status_code == 403
 
 
