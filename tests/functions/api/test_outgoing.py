@@ -1,15 +1,16 @@
-"""The routes come from the API's own description, so one that is added later is covered too."""
+"""The routes come from the router itself, so one that is added later is covered too."""
 
 import html
 import json
 import re
 from dataclasses import replace
 from itertools import product
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import pytest
 
 from source_monitor.domain.logs import Evidence
+from source_monitor_api.app import app
 from tests.support.jobs import PNG, work
 from tests.support.platforms import Platform
 from tests.support.site import Reply, entry, page, redirect, rss
@@ -18,8 +19,8 @@ from tests.support.stack import running_stack
 QUERY, HEADER, PASSWORD, ROW, HOOK = (f"hidden{word}" for word in ("query", "header", "password", "row", "hook"))
 VALUE = f"{HEADER}/a+b&c"
 ECHOES = " ".join([json.dumps(VALUE).replace("/", "\\/"), html.escape(VALUE), quote(VALUE, safe=""), QUERY, PASSWORD])
-# These take no token, and give back only what the caller sent.
-CALLED_BY_OTHERS = ("/websub/",)
+# These give back only the dashboard's files, or what the caller sent.
+WITHOUT_DATA = ("/assets/", "/websub/")
 
 
 @pytest.fixture(scope="module")
@@ -88,11 +89,18 @@ def _everything_shown(stack, token):
             return [each["url"].rpartition("/")[2] for each in stack.ok("GET", path.removesuffix("/images"))["images"]]
         return [row["id"] for row in stack.listing(path)]
 
-    shown = {}
-    for path, operations in stack.ok("GET", "/openapi.json")["paths"].items():
-        if "get" in operations and not path.startswith(CALLED_BY_OTHERS):
-            answers = (stack.call("GET", call, token=token) for call in _calls_of(path, operations["get"], ids_under))
-            shown[path] = [answer.body.decode(errors="replace") for answer in answers if answer.status == 200]
+    described, shown = stack.ok("GET", "/openapi.json")["paths"], {}
+    for route in app._static_routes + app._dynamic_routes:
+        path = route.path.replace("<", "{").replace(">", "}")
+        if route.method != "GET" or path.startswith(WITHOUT_DATA):
+            continue
+        if path.startswith("/feeds/"):
+            urls = [urlsplit(feed["url"]).path for feed in stack.listing("/v1/feeds")]
+            calls = [url + query for url in urls for query in ("", "?format=json")]
+        else:
+            calls = _calls_of(path, described.get(path, {}).get("get", {}), ids_under)
+        answers = (stack.call("GET", call, token=token) for call in calls)
+        shown[path] = [answer.body.decode(errors="replace") for answer in answers if answer.status == 200]
     return shown
 
 
