@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.deploy import deploy_command
+from scripts.deploy.sam import deploy_command
 
 
 @pytest.mark.parametrize(
@@ -28,5 +28,5 @@ def test_make_run_passes_feeds_on_as_typed(tmp_path, feeds, arguments):
 
 
 def test_deploy_quotes_parameters_for_sam():
-    command = deploy_command("sam", "feeds", "eu-west-1", """MaxItems=5 DomainOverrides='{"a.test": 3}'""")
+    command = deploy_command("sam", "feeds", "eu-west-1", {"MaxItems": "5", "DomainOverrides": '{"a.test": 3}'})
     assert command[-3:] == ["--parameter-overrides", 'MaxItems="5"', r'DomainOverrides="{\"a.test\": 3}"']
