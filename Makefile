@@ -14,16 +14,18 @@ unexport PYTHONDONTWRITEBYTECODE
 export SAM_CLI_TELEMETRY := 0
 export __SAM_CLI_APP_DIR := $(CURDIR)/.venv-sam
 # Building and validating need no account, so SAM gets no way to look for one.
-OFFLINE_SAM := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN AWS_EC2_METADATA_DISABLED=true \
+OFFLINE := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN AWS_EC2_METADATA_DISABLED=true \
 	AWS_ACCESS_KEY_ID=none AWS_SECRET_ACCESS_KEY=none AWS_DEFAULT_REGION=us-east-1 \
-	BUILD_PYTHON="$(CURDIR)/.venv-sam/bin/python" .venv-sam/bin/sam
+	BUILD_PYTHON="$(CURDIR)/.venv-sam/bin/python"
+FOR_THIS_MACHINE := LAMBDA_MACHINE=$$(uname -m) \
+	LAMBDA_PYTHON_VERSION=$$(.venv-lambda/bin/python -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 
 # These reach the shell as variables, so neither make nor the shell reads the & ? * or $ of a URL.
 unexport FEEDS PARAMETERS
 export FEEDS_AS_TYPED := $(value FEEDS)
 export PARAMETERS_AS_TYPED := $(value PARAMETERS)
 
-.PHONY: help setup run demo test pytest lint format generate bench validate build deploy check-built
+.PHONY: help setup run demo test pytest lint format generate bench validate build deploy build-host check-built check-deploy
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1:\2/p' Makefile | awk -F: '{printf "%-18s%s\n", $$1, $$2}'
@@ -61,18 +63,23 @@ bench: .venv/.bench ## measure speed, cost and scale; TRACE names a file of publ
 	$(BIN)/python -m benchmarks
 
 validate: .venv-sam/.installed ## check the template with the SAM CLI
-	$(OFFLINE_SAM) validate --lint
+	$(OFFLINE) .venv-sam/bin/sam validate --lint
 
 build: .venv-sam/.installed ## build the functions and the layer for Lambda, without Docker
-	$(OFFLINE_SAM) build
+	$(OFFLINE) .venv-sam/bin/sam build
+	@.venv-sam/bin/python scripts/check_size.py .aws-sam/build
 
 deploy: setup build ## deploy with your AWS credentials; takes STACK, REGION and PARAMETERS="Name=Value ..."
 	@$(BIN)/python -m scripts.deploy .venv-sam/bin/sam "$(STACK)" "$(REGION)" "$$PARAMETERS_AS_TYPED"
 
-check-built: .venv/.dev .venv-sam/.installed .venv-lambda/.installed ## run each built function under Lambda's own client
-	LAMBDA_MACHINE=$$(uname -m) LAMBDA_PYTHON_VERSION=$$(.venv-lambda/bin/python -c 'import sys; print("%d.%d" % sys.version_info[:2])') \
-		$(OFFLINE_SAM) build --build-dir build/host
+build-host: .venv-sam/.installed .venv-lambda/.installed
+	$(FOR_THIS_MACHINE) $(OFFLINE) .venv-sam/bin/sam build --build-dir build/host
+
+check-built: .venv/.dev build-host ## run each built function under Lambda's own client
 	$(BIN)/python -m scripts.check_built build/host .venv-lambda/bin/python
+
+check-deploy: .venv/.dev .venv-ministack/.installed build-host ## deploy 0.1.0 to an emulator of AWS, and upgrade it
+	$(FOR_THIS_MACHINE) $(OFFLINE) $(BIN)/python -m scripts.check_deploy build/host .venv-sam/bin/sam .venv-ministack/bin/python
 
 .PRECIOUS: %/pyvenv.cfg
 %/pyvenv.cfg:
@@ -102,4 +109,10 @@ check-built: .venv/.dev .venv-sam/.installed .venv-lambda/.installed ## run each
 .venv-lambda/pyvenv.cfg: PYTHON = $(or $(shell sh layers/common/find-python.sh 3.13),$(BIN)/python)
 .venv-lambda/.installed: .ci/requirements.txt | .venv/.runtime .venv-lambda/pyvenv.cfg
 	.venv-lambda/bin/python $(PIP) -r $<
+	@touch $@
+
+# MiniStack runs the functions with its own Python, which must be the one that they were built for.
+.venv-ministack/pyvenv.cfg: PYTHON = $(or $(shell sh layers/common/find-python.sh 3.13),$(BIN)/python)
+.venv-ministack/.installed: .ci/requirements-ministack.txt | .venv/.runtime .venv-ministack/pyvenv.cfg
+	.venv-ministack/bin/python $(PIP) -r $<
 	@touch $@
