@@ -19,6 +19,12 @@ Parameters:
     Default: ""
     AllowedPattern: '|arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-\w{6}'
     Description: The full ARN of a secret that holds a JSON object of proxy names and URLs.
+  SearchSecretArn:
+    Type: String
+    Default: ""
+    MaxLength: 130
+    AllowedPattern: '|arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-\w{6}'
+    Description: The full ARN of a secret with the username and password for SearchUrl. Amazon's OpenSearch needs none.
 
   # Queues
   QueueNamePrefix:
@@ -288,12 +294,33 @@ Parameters:
     - 'true'
     - 'false'
     Description: Whether the EventBridge bus also gets the types that must be asked for.
+  SearchEnabled:
+    Type: String
+    Default: 'true'
+    AllowedValues:
+    - 'true'
+    - 'false'
+    Description: Whether items are indexed. Webhooks' queries work without the index.
+  SearchMaxMb:
+    Type: Number
+    Default: 300
+    MinValue: 1
+    MaxValue: 1000
+    Description: The size of the embedded index, which holds the newest items that fit.
+  SearchUrl:
+    Type: String
+    Default: ''
+    AllowedPattern: '|https?://[^\s?#@\x22\\]+'
+    MaxLength: 160
+    Description: An OpenSearch cluster to use in place of the embedded index.
   # End generated parameters.
 
 Conditions:
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
   HasEventBus: !Not [!Equals [!Ref EventBusName, ""]]
   HasProxies: !Not [!Equals [!Ref ProxiesSecretArn, ""]]
+  HasSearchUrl: !Not [!Equals [!Ref SearchUrl, ""]]
+  HasSearchSecret: !Not [!Equals [!Ref SearchSecretArn, ""]]
   HasDashboard: !Equals [!Ref CloudWatchDashboardEnabled, "true"]
   HasFetchQueueName: !Not [!Equals [!Ref FetchQueueName, ""]]
   HasScrapeQueueName: !Not [!Equals [!Ref ScrapeQueueName, ""]]
@@ -309,11 +336,13 @@ Globals:
     Environment:
       Variables:
         SOURCE_MONITOR_PROXIES_SECRET_ARN: !If [HasProxies, !Ref ProxiesSecretArn, !Ref AWS::NoValue]
+        SOURCE_MONITOR_SEARCH_SECRET_ARN: !If [HasSearchSecret, !Ref SearchSecretArn, !Ref AWS::NoValue]
         SOURCE_MONITOR_EVENT_BUS_NAME: !If [HasEventBus, !Ref EventBusName, !Ref AWS::NoValue]
         SOURCE_MONITOR_ALERT_TOPIC_ARN: !If [HasAlertEmail, !Ref AlertTopic, !Ref AWS::NoValue]
         # Begin generated variables. Lambda allows 4 KB in all, so most values are joined, without names.
         SOURCE_MONITOR_PUBLIC_URL: !Ref PublicUrl
         SOURCE_MONITOR_DOMAIN_OVERRIDES: !Ref DomainOverrides
+        SOURCE_MONITOR_SEARCH_URL: !Ref SearchUrl
         SOURCE_MONITOR_STACK_RESOURCES: !Join
           - ","
           - - !Ref SourcesTable
@@ -361,6 +390,8 @@ Globals:
             - !Ref EventRetentionDays
             - !Ref AlertIntervalMinutes
             - !Ref EventBusAllTypes
+            - !Ref SearchEnabled
+            - !Ref SearchMaxMb
         # End generated variables.
 
 Resources:
@@ -978,6 +1009,8 @@ Resources:
       CodeUri: functions/notify/
       Handler: source_monitor_notify.handler.handle
       Timeout: 180
+      # Room for the largest search index, and for the segments that a rebuild or a merge writes beside it.
+      EphemeralStorage: {Size: 2048}
       Role: !GetAtt NotifyRole.Arn
       LoggingConfig: {LogGroup: !Ref NotifyLogGroup}
       Events:
@@ -1036,11 +1069,26 @@ Resources:
                 Action: dynamodb:BatchGetItem
                 Resource: !GetAtt SourcesTable.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:Scan]
                 Resource: !GetAtt ItemsTable.Arn
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub "${Bucket.Arn}/sources/*"
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                Resource: !Sub "${Bucket.Arn}/search/*"
+              - !If
+                - HasSearchUrl
+                - Effect: Allow
+                  Action: [es:ESHttpPost, es:ESHttpPut, es:ESHttpDelete]
+                  Resource: !Sub "arn:${AWS::Partition}:es:*:${AWS::AccountId}:domain/*/source-monitor-items-*"
+                - !Ref AWS::NoValue
+              - !If
+                - HasSearchSecret
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref SearchSecretArn
+                - !Ref AWS::NoValue
               - Effect: Allow
                 Action: s3:ListBucket
                 Resource: !GetAtt Bucket.Arn
@@ -1064,6 +1112,8 @@ Resources:
       CodeUri: functions/api/
       Handler: source_monitor_api.handler.handle
       Timeout: 29
+      # Room for the largest search index, and for the one before it while searches still have that open.
+      EphemeralStorage: {Size: 2048}
       Role: !GetAtt ApiRole.Arn
       LoggingConfig: {LogGroup: !Ref ApiLogGroup}
       Events:
@@ -1156,6 +1206,21 @@ Resources:
               - Effect: Allow
                 Action: [s3:GetObject, s3:PutObject]
                 Resource: !Sub "${Bucket.Arn}/imports/*"
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub "${Bucket.Arn}/search/*"
+              - !If
+                - HasSearchUrl
+                - Effect: Allow
+                  Action: es:ESHttpPost
+                  Resource: !Sub "arn:${AWS::Partition}:es:*:${AWS::AccountId}:domain/*/source-monitor-items-*"
+                - !Ref AWS::NoValue
+              - !If
+                - HasSearchSecret
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref SearchSecretArn
+                - !Ref AWS::NoValue
               - Effect: Allow
                 Action: s3:ListBucket
                 Resource: !GetAtt Bucket.Arn

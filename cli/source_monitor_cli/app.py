@@ -14,6 +14,7 @@ from source_monitor_cli.commands import (
     configure,
     describe,
     events,
+    feeds,
     images,
     items,
     jobs,
@@ -21,6 +22,7 @@ from source_monitor_cli.commands import (
     logs,
     outages,
     ping,
+    search,
     sources,
     status,
     webhooks,
@@ -46,6 +48,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "logs": logs.logs,
     "items": items.items,
     "item": items.item,
+    "search": search.search,
+    "dump": search.dump,
     "events": events.events,
     "import": lists.import_list,
     "imports": lists.show_import,
@@ -73,6 +77,7 @@ app = typer.Typer(
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)
 app.add_typer(webhooks.app, name="webhooks")
+app.add_typer(feeds.app, name="feeds")
 
 
 def _show_version(wanted: bool) -> None:

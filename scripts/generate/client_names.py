@@ -18,6 +18,8 @@ SHAPES = {
     "CreatedWebhook": "items",
     "WebhookChanges": "items.WebhookFields",
     "WebhookTest": "items",
+    "FoundPreview": "search",
+    "FoundItem": "search",
     "OutputFeedView": "search",
     "OutputFeedFields": "search",
     "Error": "sources.FeedError",

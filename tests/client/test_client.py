@@ -130,6 +130,11 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
     feed = client.feeds.add("all", tags=["all"])["id"]
     assert [client.feeds.edit(feed, query="hi")] == list(client.feeds.list()) == [client.feeds.get(feed)]
     client.feeds.remove(feed)
+    (found,) = eventually(lambda: list(client.search.items("hi", tag="all")))
+    assert [each["content"] for each in client.search.whole_items(source_id=source)] == [
+        client.items.get(source, found["id"])["content"]
+    ]
+    assert client.search.rebuild()["kind"] == "search_rebuild"
     client.sources.remove(source)
 
     paths = {path: methods for path, methods in openapi["paths"].items() if path.startswith("/v1")}

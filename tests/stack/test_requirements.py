@@ -38,7 +38,11 @@ def test_the_pins_satisfy_the_package():
 
 
 @pytest.mark.parametrize(
-    ("function", "unwanted"), [("schedule", {"feedparser", "nh3", "trafilatura"}), ("fetch", {"trafilatura", "lxml"})]
+    ("function", "unwanted"),
+    [
+        ("schedule", {"feedparser", "nh3", "trafilatura"}),
+        ("fetch", {"trafilatura", "lxml", "tantivy", "source_monitor.search", "source_monitor.domain.search"}),
+    ],
 )
 def test_a_function_does_not_load_what_it_never_uses(function, unwanted):
     script = f"import sys, source_monitor_{function}.handler; print(*sys.modules)"

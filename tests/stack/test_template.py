@@ -86,7 +86,8 @@ def test_the_variables_are_the_resources_and_settings():
     required = {variable_name(name) for name, field in Resources.model_fields.items() if field.is_required()}
     tuned = {variable_name(to_snake(name)) for name in SETTING_PARAMETERS}
     assert set(expand_variables(variables())) == required | tuned
-    assert set(expand_variables(variables(EVERY_OPTION))) == set(map(variable_name, Resources.model_fields)) | tuned
+    chosen = EVERY_OPTION | {"SearchSecretArn": EVERY_OPTION["ProxiesSecretArn"]}
+    assert set(expand_variables(variables(chosen))) == set(map(variable_name, Resources.model_fields)) | tuned
 
 
 @pytest.mark.parametrize("role", ROLES)
@@ -127,6 +128,7 @@ def test_a_functions_variables_leave_room_for_thirty_more_settings_in_lambdas_4_
     longest = {each: longest_value(PARAMETERS[each]) for each in SETTING_PARAMETERS}
     longest |= {f"{role.title()}QueueName": "q" * 75 for role in ROLES}
     longest |= {"EventBusName": "b" * 256, "ProxiesSecretArn": EVERY_OPTION["ProxiesSecretArn"] + "p" * 42}
+    longest["SearchSecretArn"] = "s" * PARAMETERS["SearchSecretArn"]["MaxLength"]
     template = LongestNames(EVERY_OPTION | longest)
     shared, own = template.section("Globals")["Function"], functions_of(template)[name].properties
     chosen = shared["Environment"]["Variables"] | own["Environment"]["Variables"]

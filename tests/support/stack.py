@@ -16,7 +16,13 @@ from source_monitor_cli.local.event_sources import EventSources, sqs_event
 from source_monitor_cli.local.http_api import call_api
 from tests.support.site import Site
 
-DEFAULT_SETTINGS = {"allow_private_networks": "true", "favicons_enabled": "false", "jitter_percent": "0"}
+# Indexing would slow down every test, so those that are about search turn it on.
+DEFAULT_SETTINGS = {
+    "search_enabled": "false",
+    "allow_private_networks": "true",
+    "favicons_enabled": "false",
+    "jitter_percent": "0",
+}
 
 
 class Clock:

@@ -1,11 +1,13 @@
 """Uses every feature once, on a stack with every option, so that each function makes every kind of call it can."""
 
 import json
+import shutil
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from unittest import mock
 
 from source_monitor.adapters.aws.secrets import Secrets
+from source_monitor.adapters.search.segment_objects import SegmentObjects
 from source_monitor.domain.settings import LEASE_SECONDS
 from tests.support.crashes import faults
 from tests.support.crashes.fetches import ARTICLE, MISSING, PNG, failed
@@ -20,12 +22,15 @@ EVERY_OPTION = {"AlertEmail": "ops@example.com", "EventBusName": "feeds", "Proxi
 @contextmanager
 def toured_world():
     with (
-        running_world(EVERY_OPTION, favicons_enabled="true", domain_fetches_per_minute=6) as world,
+        running_world(
+            EVERY_OPTION, favicons_enabled="true", search_enabled="true", domain_fetches_per_minute=6
+        ) as world,
         world.afresh(),
         # Every body and record goes to the bucket.
         mock.patch("source_monitor.adapters.storage.object_keys.INLINE_BYTES", 0),
         # On AWS no two functions share a cache.
         mock.patch.object(Secrets, "text", _uncached(Secrets.text)),
+        mock.patch("source_monitor.adapters.search.segment_objects.SegmentObjects.upload", _keeping_no_copy),
     ):
         # A site serves as the proxy too, since it routes by the path alone.
         site = world.site(routes={"/story": ARTICLE, "/a.png": PNG, "/favicon.ico": PNG, "/hook": Reply()})
@@ -53,6 +58,11 @@ def take_apart(world, ids):
     stack.drain()
     for _ in range(2):
         stack.run(LEASE_SECONDS + 1)
+
+
+def _keeping_no_copy(objects, name, files, upload=SegmentObjects.upload):
+    upload(objects, name, files)
+    shutil.rmtree(objects._copies / name)
 
 
 def _uncached(text):

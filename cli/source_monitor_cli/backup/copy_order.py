@@ -23,7 +23,11 @@ def parts_of(store: Store) -> Iterator[Part]:
         yield Rows(SOURCES, sources)
         yield from _records(store, sources, SEEN)
     yield from _table(store, ITEMS, skip=lambda row: text_of(row, "sk") in _RECORD_KEYS)
-    yield from _objects(store, (each for each in store.object_sizes() if not _is_record(each[0])))
+    # The search index is left out, since a restored stack makes its own.
+    others = (
+        each for each in store.object_sizes() if not (_is_record(each[0]) or each[0].startswith(object_keys.SEARCH))
+    )
+    yield from _objects(store, others)
     # An item may be copied before its event is written. Its journal, which is older than both, then announces it.
     for sources in store.pages(SOURCES):
         yield from _records(store, sources, JOURNAL)

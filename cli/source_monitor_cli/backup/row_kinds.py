@@ -7,8 +7,8 @@ CURSORS = "subscription"
 RESTORE_MARK = "restore"
 URL_CLAIM = "url#"
 HUB = "hub#"
-# These describe the stack that they are in, and its scheduler makes them again.
-OF_ONE_STACK = ("sweep", "totals", RESTORE_MARK)
+# These describe the stack that they are in, and it makes them again. Without its row, the search index is rebuilt.
+OF_ONE_STACK = ("sweep", "totals", "search", RESTORE_MARK)
 
 # The names of a source's two records in the items table.
 SEEN, JOURNAL = "seen", "journal"

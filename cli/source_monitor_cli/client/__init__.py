@@ -35,7 +35,7 @@ from source_monitor_cli.client.shapes.items import (
     WebhookOptions,
     WebhookTest,
 )
-from source_monitor_cli.client.shapes.search import OutputFeed, OutputFeedFields
+from source_monitor_cli.client.shapes.search import FoundItem, FoundPreview, OutputFeed, OutputFeedFields
 from source_monitor_cli.client.shapes.sources import (
     Check,
     CheckedEntry,
@@ -61,6 +61,7 @@ from source_monitor_cli.client.shapes.work import (
     Outage,
     Queue,
     Scheduler,
+    SearchStatus,
     SourceTotals,
     StackProblem,
     Status,
@@ -85,6 +86,8 @@ __all__ = [
     "FeedError",
     "FieldDifference",
     "FieldError",
+    "FoundItem",
+    "FoundPreview",
     "Image",
     "Import",
     "ImportRow",
@@ -105,6 +108,7 @@ __all__ = [
     "Queue",
     "Rhythm",
     "Scheduler",
+    "SearchStatus",
     "Source",
     "SourceCount",
     "SourceFields",

@@ -12,6 +12,7 @@ from source_monitor_cli.client.items import Items
 from source_monitor_cli.client.jobs import Jobs
 from source_monitor_cli.client.logs import Logs
 from source_monitor_cli.client.outages import Outages
+from source_monitor_cli.client.search import Search
 from source_monitor_cli.client.shapes.sources import Check
 from source_monitor_cli.client.shapes.work import Status
 from source_monitor_cli.client.sources import Sources
@@ -36,6 +37,7 @@ class Client:
         self.events = Events(self._api)
         self.webhooks = Webhooks(self._api)
         self.configuration = Configuration(self, self._api)
+        self.search = Search(self._api)
         self.feeds = Feeds(self._api)
         self.imports = Imports(self._api)
         self.outages = Outages(self._api)

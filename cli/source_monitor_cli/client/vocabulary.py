@@ -44,6 +44,7 @@ JobKind = Literal[
     "scrape",
     "scrape_backlog",
     "announce",
+    "search_rebuild",
     "outages",
     "websub",
 ]

@@ -37,7 +37,7 @@ def headers(lines: list[str] | None) -> dict[str, str] | None:
     return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
-def since(text: str) -> datetime:
+def since(text: str, flag: str = "--since") -> datetime:
     """A time with no zone is UTC, as in the API."""
     word = text.strip().lower()
     if word == "now":
@@ -48,7 +48,7 @@ def since(text: str) -> datetime:
         at = datetime.fromisoformat(word.upper())
     except ValueError:
         raise CommandError(
-            "--since takes a time such as 2026-01-31T08:00:00Z, a date, a span such as 2h, or now"
+            f"{flag} takes a time such as 2026-01-31T08:00:00Z, a date, a span such as 2h, or now"
         ) from None
     return at if at.tzinfo else at.replace(tzinfo=UTC)
 

@@ -7,6 +7,7 @@ from source_monitor_cli.client import Scheduler, Status
 from source_monitor_cli.output.lines import Span, hint, say, say_fields
 from source_monitor_cli.output.table import Column, say_table
 from source_monitor_cli.output.words import counted, duration, listed, relative, seconds_until
+from source_monitor_cli.views.search import index_summary
 from source_monitor_cli.views.sources import HEALTH_STYLES
 
 _DOMAINS_SHOWN = 5
@@ -35,6 +36,7 @@ def say_status(url: str, status: Status) -> None:
     say_fields(
         *(("Problem", (problem["detail"], "red")) for problem in status["problems"]),
         ("Scheduler", _scheduler(status["scheduler"])),
+        ("Search", index_summary(status["search"])),
         ("Sources", f"{sources} (counted {relative(totals['counted_at'])})" if is_old else sources),
         *((f"  {health}", _health(health, count)) for health, count in totals["by_health"].items() if count),
         ("Failing", listed(*(f"{count:,} {name}" for name, count in totals["failing_by_category"].items() if count))),

@@ -19,7 +19,7 @@ _ERRORS = {
     401: "`unauthorized`",
     403: "`read_only`",
     404: "`not_found`",
-    409: "`duplicate_source`, `already_fetching` or `conflict`",
+    409: "`duplicate_source`, `already_fetching`, `search_disabled` or `conflict`",
     410: "`cursor_expired`",
     413: "`too_large`",
     422: "`invalid_input`",

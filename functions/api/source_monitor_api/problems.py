@@ -13,6 +13,7 @@ from source_monitor.adapters.aws.clients import AWS_ERRORS
 from source_monitor.adapters.storage.rows import STORAGE_ERRORS
 from source_monitor.core.time_left import OutOfTimeError
 from source_monitor.domain import refusals
+from source_monitor.domain.search import SearchUnavailableError
 from source_monitor.domain.text import clip
 from source_monitor.runtime.telemetry import logger
 
@@ -56,6 +57,7 @@ _STATUSES: dict[type[refusals.RefusalError], int] = {
     MethodNotAllowedError: 405,
     refusals.AlreadyFetchingError: 409,
     refusals.ConflictError: 409,
+    refusals.SearchDisabledError: 409,
     refusals.DuplicateSourceError: 409,
     refusals.CursorExpiredError: 410,
     refusals.TooLargeError: 413,
@@ -73,6 +75,8 @@ def problem_for(error: Exception) -> Response[str]:
         source_id = error.source_id if isinstance(error, refusals.DuplicateSourceError) else None
         return _problem(_STATUSES[type(error)], error.code, str(error), _headers(error), source_id)
     logger.exception("A request failed", exc_info=error)
+    if isinstance(error, SearchUnavailableError):
+        return _problem(503, "unavailable", f"{error}; try again", {"Retry-After": "5"})
     if isinstance(error, refusals.NewerFormatError):
         return _problem(503, error.code, str(error), {})
     if isinstance(error, OutOfTimeError):

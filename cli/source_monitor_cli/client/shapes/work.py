@@ -2,7 +2,7 @@
 
 # `make generate` writes this file from the API's models, so change those instead.
 
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from source_monitor_cli.client.shapes.sources import FeedError
 from source_monitor_cli.client.vocabulary import (
@@ -118,12 +118,20 @@ class Scheduler(TypedDict):
     tick_seconds: float
 
 
+class SearchStatus(TypedDict):
+    engine: Literal["tantivy", "opensearch"] | None
+    items: int
+    lag_seconds: float
+    complete: bool
+
+
 class Status(TypedDict):
     version: str
     problems: list[StackProblem]
     sources: SourceTotals
     queues: dict[str, Queue]
     scheduler: Scheduler
+    search: SearchStatus
     jobs: list[Job]
 
 

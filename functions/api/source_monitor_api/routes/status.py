@@ -17,6 +17,7 @@ from source_monitor.runtime.wiring import current_context
 from source_monitor_api.app import app
 from source_monitor_api.openapi import description, replies
 from source_monitor_api.shapes.common import JobView, Time
+from source_monitor_api.shapes.search_view import SearchStatusView
 
 _DOMAINS_SHOWN = 20
 
@@ -61,6 +62,7 @@ class StatusView(BaseModel):
     sources: SourceTotals
     queues: dict[str, QueueView]
     scheduler: SchedulerView
+    search: SearchStatusView
     jobs: list[JobView] = Field(description="The last run of the totals and of the two clean-ups.")
 
 
@@ -85,6 +87,7 @@ def get_status() -> StatusView:
             lag_seconds=status.lag_seconds,
             tick_seconds=context.settings.tick_seconds,
         ),
+        search=SearchStatusView(**vars(status.search)),
         jobs=[JobView.of(job) for job in status.jobs],
     )
 

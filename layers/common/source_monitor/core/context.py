@@ -34,7 +34,9 @@ from source_monitor.domain.source import Lease
 from source_monitor.domain.times import Instant, after
 
 if TYPE_CHECKING:
+    from source_monitor.adapters.search.engine import SearchEngine
     from source_monitor.adapters.storage.output_feeds import OutputFeedStore
+    from source_monitor.adapters.storage.search_index import SearchIndexStore
     from source_monitor.adapters.web.client import WebClient
 
 
@@ -92,3 +94,15 @@ class Context:
         from source_monitor.adapters.storage.output_feeds import OutputFeedStore
 
         return OutputFeedStore()
+
+    @cached_property
+    def search_index(self) -> "SearchIndexStore":
+        from source_monitor.adapters.storage.search_index import SearchIndexStore
+
+        return SearchIndexStore(self.now)
+
+    @cached_property
+    def search_engine(self) -> "SearchEngine":
+        from source_monitor.adapters.search.engines import engine_for
+
+        return engine_for(self.settings, self.resources, self.clients, self.bucket, self.secrets)

@@ -28,6 +28,7 @@ class JobKind(StrEnum):
     SCRAPE = "scrape"
     SCRAPE_BACKLOG = "scrape_backlog"
     ANNOUNCE = "announce"
+    SEARCH_REBUILD = "search_rebuild"
     OUTAGES = "outages"
     WEBSUB = "websub"
 
@@ -48,6 +49,7 @@ ROLES = {
     JobKind.SCRAPE: Role.SCRAPE,
     JobKind.SCRAPE_BACKLOG: Role.SCRAPE,
     JobKind.ANNOUNCE: Role.NOTIFY,
+    JobKind.SEARCH_REBUILD: Role.NOTIFY,
 }
 
 # Each source has at most one job of each of these kinds, and they end with it. Its WebSub job goes on to unsubscribe.

@@ -39,6 +39,13 @@ class ConflictError(RefusalError):
     code = "conflict"
 
 
+class SearchDisabledError(RefusalError):
+    code = "search_disabled"
+
+    def __init__(self) -> None:
+        super().__init__("Search is turned off by SOURCE_MONITOR_SEARCH_ENABLED")
+
+
 class CursorExpiredError(RefusalError):
     code = "cursor_expired"
 

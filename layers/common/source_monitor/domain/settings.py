@@ -39,6 +39,7 @@ _scheduling = partial(_setting, "Scheduling")
 _health = partial(_setting, "Health")
 _retention = partial(_setting, "Retention")
 _jobs = partial(_setting, "Jobs and events")
+_search = partial(_setting, "Search")
 
 
 class Settings(BaseModel):
@@ -148,6 +149,16 @@ class Settings(BaseModel):
     alert_interval_minutes: Minutes = _jobs(15, "The shortest time between two digests.")
     event_bus_all_types: bool = _jobs(False, "Whether the EventBridge bus also gets the types that must be asked for.")
 
+    search_enabled: bool = _search(True, "Whether items are indexed. Webhooks' queries work without the index.")
+    search_max_mb: float = _search(
+        300, "The size of the embedded index, which holds the newest items that fit.", ge=1, le=1000
+    )
+    search_url: str = _search(
+        "",
+        "An OpenSearch cluster to use in place of the embedded index.",
+        parameter={"MaxLength": 160, "AllowedPattern": r"|https?://[^\s?#@\x22\\]+"},
+    )
+
     @field_validator("domain_overrides")
     @classmethod
     def _domains_in_any_case(cls, overrides: dict[str, float]) -> dict[str, float]:
@@ -158,6 +169,13 @@ class Settings(BaseModel):
     def _public_url_can_take_a_path(cls, url: str) -> str:
         if url.strip() and not re.fullmatch(r"https?://[^\s?#@/][^\s?#@]*", url.strip()):
             raise ValueError("It should start with http:// or https://, and hold no password and no query")
+        return url.strip().rstrip("/")
+
+    @field_validator("search_url")
+    @classmethod
+    def _search_url_can_take_a_path(cls, url: str) -> str:
+        if url.strip() and not re.fullmatch(r"https?://[^\s?#/][^\s?#]*", url.strip()):
+            raise ValueError("It should start with http:// or https://, and hold no query")
         return url.strip().rstrip("/")
 
     @field_validator("proxies")
@@ -200,6 +218,7 @@ class Resources(BaseModel):
     read_token_secret_arn: str
     stack_name: str
     proxies_secret_arn: str | None = None
+    search_secret_arn: str | None = None
     event_bus_name: str | None = None
     alert_topic_arn: str | None = None
 

@@ -1,5 +1,7 @@
 """Prunes items by age and by count, for one source or for all."""
 
+from contextlib import nullcontext
+
 from source_monitor.core.context import Context
 from source_monitor.domain.fleet import ROWS_PER_REQUEST
 from source_monitor.domain.jobs import Job, Step
@@ -19,7 +21,7 @@ def item_cleanup_step(context: Context, job: Job) -> Step:
         return job.done()
     days, most = _retention(source, context.settings)
     old = context.items.ids_older_than(source.id, context.now() - days * DAY, _ITEMS_PER_STEP) if days else []
-    if deleted := context.items.delete(source.id, old):
+    if deleted := _prune(context, source, old):
         return job.continued(job.position, deleted=deleted)
     if len(old) == _ITEMS_PER_STEP:
         # The index still lists what the last step deleted, and older items may lie behind those.
@@ -28,10 +30,17 @@ def item_cleanup_step(context: Context, job: Job) -> Step:
         return job.done(deleted=0)
     page = context.items.newest_ids(source.id, job.position.get("before"), _ITEMS_PER_STEP)
     passed = job.position.get("passed", 0)
-    deleted = context.items.delete(source.id, page.rows[max(most - passed, 0) :])
+    deleted = _prune(context, source, page.rows[max(most - passed, 0) :])
     if page.next_key is None:
         return job.done(deleted=deleted)
     return job.continued({"before": page.next_key, "passed": passed + len(page.rows)}, deleted=deleted)
+
+
+def _prune(context: Context, source: Source, item_ids: list[str]) -> int:
+    # With search turned off this is not noted. Should it come back, its results are checked against the table.
+    is_indexed = item_ids and context.settings.search_enabled
+    with context.search_index.changing(source.id, item_ids) if is_indexed else nullcontext():
+        return context.items.delete(source.id, item_ids)
 
 
 def _has_excess_items(context: Context, source: Source) -> bool:

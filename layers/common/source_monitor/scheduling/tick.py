@@ -43,7 +43,10 @@ def tick(context: Context, time_left: TimeLeft) -> TickReport:
     context.stack_rows.save_sweep(replace(plan.sweep, housekeeping_at=housekeeping_at))
     jobs = sum(_send_jobs(context, role, sweep.read_at) for role in Role if role is not Role.FETCH)
     request_review_if_needed(context, tracked)
-    if context.resources.event_bus_name or context.resources.alert_topic_arn or context.subscriptions.all():
+    has_built_in_reader = (
+        settings.search_enabled or context.resources.event_bus_name or context.resources.alert_topic_arn
+    )
+    if has_built_in_reader or context.subscriptions.all():
         context.queues.nudge_subscriptions(0)
     moved = _move_sources(context, plan, time_left)
     return TickReport(sum(len(message.hints) for message in plan.messages), moved, jobs, plan.sweep.lag_seconds)

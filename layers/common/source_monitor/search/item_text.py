@@ -5,6 +5,9 @@ from source_monitor.domain.item import Item
 from source_monitor.domain.query import ItemText
 from source_monitor.formats.html.markup import plain_text
 
+# A request to OpenSearch has a largest size, and one item that passed it would hold up the index for ever.
+_MOST_CHARACTERS = 500_000
+
 
 def stored_item_text(context: Context, source_id: str, item_id: str) -> ItemText | None:
     """Returns None if the item was pruned or deleted."""
@@ -13,13 +16,13 @@ def stored_item_text(context: Context, source_id: str, item_id: str) -> ItemText
 
 
 def item_text(context: Context, whole_item: Item) -> ItemText:
-    body = whole_item.body
+    body, preview = whole_item.body, whole_item.body.preview()
     article = context.items.article(whole_item.source_id, whole_item.id) if whole_item.has_article else None
     return ItemText(
-        title=body.title or "",
-        summary=body.summary or "",
-        content=plain_text(body.content) if body.content else "",
-        scraped=article.text if article else "",
-        author=body.author or "",
-        categories=body.categories,
+        title=preview.title or "",
+        summary=(body.summary or "")[:_MOST_CHARACTERS],
+        content=plain_text(body.content)[:_MOST_CHARACTERS] if body.content else "",
+        scraped=article.text[:_MOST_CHARACTERS] if article else "",
+        author=preview.author or "",
+        categories=preview.categories,
     )

@@ -1,6 +1,7 @@
 """Stores what the decider makes of a change to a source, however often another writer gets in first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 from source_monitor.core.announce import deliver_outbox, outbox_for
 from source_monitor.core.context import Context
@@ -42,7 +43,10 @@ def commit_decision(
         decision = decide_from(source, now)
         outbox = outbox_for(decision.events, now) if decision.events else None
         _ask_for_subscription_job(context, decision.source, now)
-        if stored := context.sources.commit(source, decision, release, outbox):
+        # The search index learns of a move that a fetch makes from its event.
+        with nullcontext() if release else _keeping_index_in_step(context, source, decision.source):
+            stored = context.sources.commit(source, decision, release, outbox)
+        if stored:
             if outbox:
                 deliver_outbox(context, outbox)
             return stored
@@ -57,3 +61,15 @@ def _ask_for_subscription_job(context: Context, source: Source, now: Instant) ->
     """Asked for before the commit, so that no crash loses it. If it runs too early, the next commit asks again."""
     if wanted_subscription_key(source, context.settings) != source.pushes.handled_key:
         context.jobs.request(job_for(JobKind.WEBSUB, source.id, now, bulk=True), after(now, _COMMIT_SECONDS))
+
+
+@contextmanager
+def _keeping_index_in_step(context: Context, before: Source, edited: Source) -> Iterator[None]:
+    """Each item is indexed with its source's tags and domain, and an edit of those has no event."""
+    if (set(before.config.tags), before.config.feed_url) == (set(edited.config.tags), edited.config.feed_url):
+        yield
+        return
+    with context.search_index.changing(before.id):
+        yield
+    if context.settings.search_enabled:
+        context.queues.nudge_subscriptions(0)

@@ -33,12 +33,19 @@ class Bucket:
 
     def delete_some(self, prefix: str) -> int:
         """Deletes up to a thousand objects under the prefix, and says how many."""
-        s3 = self._clients.of("s3")
-        listed = s3.list_objects_v2(Bucket=self._name, Prefix=prefix, MaxKeys=_DELETES_PER_CALL).get("Contents", [])
+        keys = self.keys_under(prefix)
+        self.delete(keys)
+        return len(keys)
 
-        def delete(keys: Sequence[str]) -> list[str]:
-            answer = s3.delete_objects(Bucket=self._name, Delete={"Objects": [{"Key": k} for k in keys], "Quiet": True})
+    def keys_under(self, prefix: str) -> list[str]:
+        """The first thousand."""
+        answer = self._clients.of("s3").list_objects_v2(Bucket=self._name, Prefix=prefix, MaxKeys=_DELETES_PER_CALL)
+        return [each["Key"] for each in answer.get("Contents", [])]
+
+    def delete(self, keys: Sequence[str]) -> None:
+        def delete_batch(batch: Sequence[str]) -> list[str]:
+            listed = {"Objects": [{"Key": key} for key in batch], "Quiet": True}
+            answer = self._clients.of("s3").delete_objects(Bucket=self._name, Delete=listed)
             return [error["Key"] for error in answer.get("Errors", [])]
 
-        send_all([each["Key"] for each in listed], _DELETES_PER_CALL, delete)
-        return len(listed)
+        send_all(keys, _DELETES_PER_CALL, delete_batch)

@@ -5,7 +5,7 @@ from typing import Any
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from source_monitor.adapters.aws.tls import SharedContext
 
@@ -30,6 +30,13 @@ class Clients:
                 self._made[key] = self._session.client(service, config=_config(service, single_try_seconds))
                 self._tls.serve(self._made[key])
             return self._made[key]
+
+    def credentials(self) -> Any:
+        """For signing a request to a service that boto3 has no client for."""
+        with self._lock:
+            if (found := self._session.get_credentials()) is None:
+                raise NoCredentialsError
+            return found.get_frozen_credentials()
 
 
 def _config(service: str, single_try_seconds: float | None) -> Config:

@@ -50,7 +50,7 @@ class ItemStore:
             row = ItemRow.change((item.source_id, item.id), actions, condition, "ALL_OLD")
         except ConditionFailedError:
             return None
-        old = _item_of(row) if row else None
+        old = item_of(row) if row else None
         if old is None:
             return item, None
         edit = replace(old, body=item.body, content_hash=item.content_hash, edited_quietly=item.edited_quietly)
@@ -84,8 +84,8 @@ class ItemStore:
             return None
         if whole and row.body_object:
             packed = self._bucket.get(object_keys.of_item(source_id, item_id, row.body_object))
-            return replace(_item_of(row), body=_BODY.unpack(packed), is_preview=False) if packed else None
-        return _item_of(row)
+            return replace(item_of(row), body=_BODY.unpack(packed), is_preview=False) if packed else None
+        return item_of(row)
 
     def whole(self, item: Item) -> Item:
         """Returns the item with its whole body, or as it is if it has been pruned meanwhile."""
@@ -94,7 +94,7 @@ class ItemStore:
     def several(self, source_id: str, item_ids: Sequence[str]) -> list[Item]:
         """Returns the items that exist, in the order asked for."""
         rows = {row.id: row for row in ItemRow.find_all((source_id, item_id) for item_id in item_ids)}
-        return [_item_of(rows[item_id]) for item_id in item_ids if item_id in rows]
+        return [item_of(rows[item_id]) for item_id in item_ids if item_id in rows]
 
     def newest_ids(self, source_id: str, before: str | None, limit: int, *, unscraped: bool = False) -> Page[str]:
         page = self.newest_keys(source_id, before, limit, unscraped=unscraped)
@@ -189,7 +189,7 @@ def _update_if_present(item: Item, actions: list[Action]) -> bool:
     return False
 
 
-def _item_of(row: ItemRow) -> Item:
+def item_of(row: ItemRow) -> Item:
     return Item(
         source_id=row.source_id,
         id=row.id,

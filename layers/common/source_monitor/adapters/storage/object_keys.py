@@ -2,6 +2,8 @@
 
 # Larger data goes to the bucket, because one PUT to S3 then costs less than the row's write units.
 INLINE_BYTES = 12 * 1024
+# The start of the keys of the embedded search index.
+SEARCH = "search/"
 
 
 def of_source(source_id: str, name: str = "") -> str:

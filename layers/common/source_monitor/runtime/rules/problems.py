@@ -7,12 +7,15 @@ from source_monitor.domain.jobs import Role
 from source_monitor.domain.outages import Outage
 from source_monitor.domain.problems import Problem, ProblemCode
 from source_monitor.domain.scheduling import Sweep
+from source_monitor.domain.search_index import SearchStatus
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.subscriptions import Channel, Subscription
 from source_monitor.domain.times import MINUTE, Instant, rfc3339
 from source_monitor.domain.urls import without_queries
 
 _LATE_SECONDS = 5 * MINUTE
+# This is longer than a lease, which is how long the index waits after its writer has died.
+_SEARCH_LATE_SECONDS = 10 * MINUTE
 _MISSED_TICKS = 3
 _FAILED_DELIVERIES = 3
 
@@ -55,6 +58,12 @@ def delivery_problems(subscriptions: Iterable[Subscription]) -> Iterator[Problem
         elif delivery.failures >= _FAILED_DELIVERIES and subscription.is_active:
             failed = f"{_receiver_name(subscription)} has failed {delivery.failures:,} times in a row."
             yield Problem(ProblemCode.DELIVERY_FAILING, f"{failed} {without_queries(delivery.last_error or '')}")
+
+
+def search_problems(search: SearchStatus) -> Iterator[Problem]:
+    if search.lag_seconds > _SEARCH_LATE_SECONDS:
+        behind = f"The search index is {_minutes(search.lag_seconds)} behind"
+        yield Problem(ProblemCode.SEARCH_BEHIND, f"{behind}; the notify function's log says why.")
 
 
 def storage_problems(refusal: str | None) -> Iterator[Problem]:

@@ -1,0 +1,111 @@
+"""The `search` and `dump` commands."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Annotated, Literal
+
+import typer
+
+from source_monitor_cli.client import Client, Item, NotFoundError
+from source_monitor_cli.commands import options, typed
+from source_monitor_cli.commands.options import Json
+from source_monitor_cli.exits import CommandError
+from source_monitor_cli.output.lines import hint, say, say_json, say_json_array, say_json_line
+from source_monitor_cli.views.search import index_warning, say_found
+
+_SHOWN = 20
+_TIME = "A time, a date, or a span such as 2h."
+
+
+def search(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[QUERY]", help="Such as 'CVE* OR outage' or 'tide NOT table'.")
+    ] = None,
+    tag: options.Tag = None,
+    domain: options.Domain = None,
+    source: Annotated[
+        str | None, typer.Option("--source", "--source-id", metavar="ID", help="Only this source.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help=_TIME)] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help=_TIME)] = None,
+    sort: Annotated[Literal["newest", "relevance"], typer.Option(help="What comes first.")] = "newest",
+    distinct: Annotated[bool, typer.Option("--distinct", help="Each story once.")] = False,
+    content: Annotated[bool, typer.Option("--content", help="With --json, whole items.")] = False,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Make the index again, and search nothing.")] = False,
+    limit: options.Limit = None,
+    every: Annotated[bool, typer.Option("--all", help=f"Every match, as --json gives, and not only {_SHOWN}.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Search the items of all sources. With no query, list the newest."""
+    client, query = Client(), " ".join(words or ())
+    if rebuild:
+        _rebuild(client, query, as_json)
+        return
+    chosen = options.given(
+        tag=tag,
+        domain=domain,
+        source_id=source,
+        since=since and typed.since(since),
+        until=until and typed.since(until, "--until"),
+        sort=sort,
+        distinct=distinct,
+    )
+    if as_json:
+        say_json_array((client.search.whole_items if content else client.search.items)(query, limit=limit, **chosen))
+        return
+    most = None if every or limit else _SHOWN
+    found = client.search.items(query, limit=most + 1 if most else limit, **chosen)
+    if not say_found(islice(found, most)):
+        hint("No item matches.")
+    elif next(found, None):
+        hint(f"These are the first {_SHOWN}; --all or --limit shows more.")
+    if warning := index_warning(client.status()["search"]):
+        hint(warning)
+
+
+def dump(
+    health: options.Health = None,
+    unhealthy: options.Unhealthy = False,
+    category: options.ErrorCategory = None,
+    tag: options.Tag = None,
+    domain: options.Domain = None,
+    active: options.Active = None,
+    warnings: options.Warnings = None,
+    failing: options.Failing = None,
+    down: options.Down = None,
+    search: options.Search = None,
+    loose_search: options.LooseSearch = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one array in place of lines.")] = False,
+) -> None:
+    """Write every stored item, whole, as a line of JSON. It reads the tables, not the search index."""
+    filters = options.source_filter(
+        health, unhealthy, category, tag, domain, active, warnings, failing, down, search, loose_search
+    )
+    client = Client()
+    items = (item for source in client.sources.list(**filters) for item in _whole_items(client, source["id"]))
+    if as_json:
+        say_json_array(items)
+    else:
+        for item in items:
+            say_json_line(item)
+
+
+def _whole_items(client: Client, source_id: str) -> Iterator[Item]:
+    try:
+        yield from client.items.list_whole(source_id)
+    except NotFoundError:
+        # A source that was deleted meanwhile is no failure. If it still exists, items would be missing unnoticed.
+        with suppress(NotFoundError):
+            client.sources.get(source_id)
+            raise CommandError(f"An item of source {source_id} was pruned while it was read; run it again") from None
+
+
+def _rebuild(client: Client, query: str, as_json: bool) -> None:
+    if query:
+        raise CommandError("--rebuild takes no query")
+    job = client.search.rebuild()
+    if as_json:
+        say_json(job)
+    else:
+        say(f"Rebuilding the index. Follow it with: source-monitor job {job['id']}")

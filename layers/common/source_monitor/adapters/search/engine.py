@@ -1,0 +1,32 @@
+"""What both search engines offer."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from source_monitor.adapters.storage.codec import Codec
+from source_monitor.domain.query import Query
+from source_monitor.domain.search import Filters, Hit, IndexedItem
+from source_monitor.domain.search_index import Contents
+
+# Each engine keeps an item's hit in this one stored field.
+HIT_FIELD = "hit"
+HIT = Codec(Hit, {"ref": "r", "order": "o", "first_seen_at": "f", "story_keys": "s"})
+
+
+class SearchEngine(Protocol):
+    """In a query for an engine, only a single word may be a prefix: both limit how far they expand a phrase's."""
+
+    def newest(self, contents: Contents, query: Query, filters: Filters, limit: int) -> list[Hit]:
+        """Matches by their places, from the largest."""
+
+    def best(self, contents: Contents, query: Query, bonus: Query, filters: Filters, limit: int) -> list[Hit]:
+        """Matches by relevance. Matching `bonus` as well raises an item's rank."""
+
+    def write(self, contents: Contents, items: Sequence[IndexedItem], removals: Sequence[Filters]) -> Contents:
+        """Replaces the items, and deletes any other that passes one of the removals. Safe to repeat."""
+
+    def clear(self) -> Contents:
+        """Starts an empty index."""
+
+    def tidy(self, before: Contents | None, committed: Contents) -> None:
+        """Frees what a commit made needless. The caller must still hold the lease."""

@@ -1,0 +1,76 @@
+"""Tantivy's schema, and queries built from its objects. No text ever reaches its query parser."""
+
+from tantivy import FieldType, Occur, Schema, SchemaBuilder, Searcher
+from tantivy import Query as TantivyQuery
+
+from source_monitor.adapters.search.engine import HIT_FIELD
+from source_monitor.domain.query import AllOf, AnyOf, Not, Query, TextField
+from source_monitor.domain.search import Below, Between, Filter, Filters, Label, Number, OneOf
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder()
+    for field in TextField:
+        builder.add_text_field(field.value, tokenizer_name="whitespace")
+    for label in Label:
+        builder.add_text_field(label.value, tokenizer_name="raw", index_option="basic")
+    for number in Number:
+        builder.add_integer_field(number.value, fast=True)
+    return builder.add_bytes_field(HIT_FIELD, stored=True).build()
+
+
+SCHEMA = _schema()
+
+
+def filtered(query: Query, filters: Filters) -> TantivyQuery:
+    return _joined(Occur.Must, [text_query(query), *(TantivyQuery.const_score_query(_of(f), 0) for f in filters)])
+
+
+def passing_any(alternatives: list[Filters]) -> TantivyQuery:
+    return _joined(Occur.Should, [_joined(Occur.Must, list(map(_of, filters))) for filters in alternatives])
+
+
+def with_bonus(query: TantivyQuery, bonus: Query) -> TantivyQuery:
+    return TantivyQuery.boolean_query([(Occur.Must, query), (Occur.Should, text_query(bonus))])
+
+
+def count_of(searcher: Searcher, query: TantivyQuery) -> int:
+    # The library's type stubs leave `count` out.
+    count: int = searcher.search(query, 1).count  # type: ignore[attr-defined]
+    return count
+
+
+def text_query(query: Query) -> TantivyQuery:
+    if isinstance(query, AllOf):
+        return _joined(Occur.Must, list(map(text_query, query.parts))) if query.parts else TantivyQuery.all_query()
+    if isinstance(query, AnyOf):
+        return _joined(Occur.Should, list(map(text_query, query.parts)))
+    if isinstance(query, Not):
+        everything = TantivyQuery.const_score_query(TantivyQuery.all_query(), 0)
+        return TantivyQuery.boolean_query([(Occur.Must, everything), (Occur.MustNot, text_query(query.part))])
+    if len(query.words) > 1:
+        return TantivyQuery.phrase_query(SCHEMA, query.field.value, list(query.words))
+    if query.prefix:
+        # A word holds only letters, digits and marks, so it needs no escaping.
+        return TantivyQuery.regex_query(SCHEMA, query.field.value, f"{query.words[0]}.*")
+    return TantivyQuery.term_query(SCHEMA, query.field.value, query.words[0], "freq")
+
+
+def _of(wanted: Filter) -> TantivyQuery:
+    match wanted:
+        case OneOf(label, (value,)):
+            return TantivyQuery.term_query(SCHEMA, label.value, value, "basic")
+        case OneOf(label, values):
+            return TantivyQuery.term_set_query(SCHEMA, label.value, values)
+        case Between(number, lowest, highest):
+            if lowest > highest:
+                return TantivyQuery.empty_query()
+            return TantivyQuery.range_query(SCHEMA, number.value, FieldType.Integer, lowest, highest)
+        case Below((order, tie_breaker)):
+            tied = (Between(Number.ORDER, order, order), Between(Number.TIE_BREAKER, highest=tie_breaker - 1))
+            return passing_any([(Between(Number.ORDER, highest=order - 1),), tied])
+    raise TypeError(wanted)
+
+
+def _joined(occur: Occur, parts: list[TantivyQuery]) -> TantivyQuery:
+    return parts[0] if len(parts) == 1 else TantivyQuery.boolean_query([(occur, part) for part in parts])

@@ -1,0 +1,86 @@
+"""Stores the search index's state under a lease, the tasks for its writer, and the rankings of recent searches."""
+
+import math
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from source_monitor.adapters.storage.codec import Codec
+from source_monitor.adapters.storage.control_row import ONLY, ControlRow
+from source_monitor.adapters.storage.rows import ConditionFailedError, assigning
+from source_monitor.domain.search import ItemRef
+from source_monitor.domain.search_index import IndexState, IndexTask
+from source_monitor.domain.settings import LEASE_SECONDS
+from source_monitor.domain.source import Lease
+from source_monitor.domain.text import digest
+from source_monitor.domain.times import DAY, Instant, after
+
+_INDEX = ("search", ONLY)
+_TASKS, _RANKING = "search-task", "search-ranking#"
+_STATE = Codec(IndexState)
+_TASK = Codec(IndexTask)
+
+
+class SearchIndexStore:
+    def __init__(self, clock: Callable[[], Instant]) -> None:
+        self._clock = clock
+
+    def state(self) -> IndexState | None:
+        row = ControlRow.find(*_INDEX)
+        return _STATE.decode(row.state) if row and row.state else None
+
+    def claim(self, lease: Lease) -> bool:
+        with suppress(ConditionFailedError):
+            free = ControlRow.unleased(self._clock()) | ControlRow.held_by(lease)
+            ControlRow.change(_INDEX, ControlRow.leasing(lease), free)
+            return True
+        return False
+
+    def commit(self, lease: Lease, state: IndexState | None) -> bool:
+        """Returns False, and stores nothing, if the lease was lost."""
+        with suppress(ConditionFailedError):
+            stored = assigning(ControlRow.state, _STATE.encode(state) if state else None)
+            ControlRow.change(_INDEX, [stored], ControlRow.held_by(lease))
+            return True
+        return False
+
+    def release(self, lease: Lease | None) -> None:
+        """With None it ends anyone's lease, which is safe only when no writer can be running."""
+        with suppress(ConditionFailedError):
+            held = ControlRow.held_by(lease) if lease else ControlRow.lease_token.exists()
+            ControlRow.change(_INDEX, ControlRow.releasing(), held)
+
+    def due_tasks(self, now: Instant, limit: int) -> list[IndexTask]:
+        rows = ControlRow.query(
+            _TASKS, filter_condition=ControlRow.at <= now, consistent_read=True, limit=limit, page_size=100
+        )
+        return [_TASK.decode(row.value) for row in rows]
+
+    def save_task(self, task: IndexTask) -> None:
+        ControlRow(_TASKS, task.id, value=_TASK.encode(task), at=task.due_at).save()
+
+    def delete_tasks(self, tasks: Sequence[IndexTask]) -> None:
+        ControlRow.delete_all(ControlRow(_TASKS, task.id) for task in tasks)
+
+    @contextmanager
+    def changing(self, source_id: str, item_ids: Sequence[str] = ()) -> Iterator[None]:
+        """Has the items, or else the whole source, indexed again after a change that has no event.
+
+        The task is stored first, so that no crash loses it. Until the change is made it is due only after a lease.
+        """
+        task = IndexTask(secrets.token_hex(8), after(self._clock(), LEASE_SECONDS), source_id, tuple(item_ids))
+        self.save_task(task)
+        yield
+        self.save_task(replace(task, due_at=self._clock()))
+
+    def save_ranking(self, refs: Sequence[ItemRef]) -> str:
+        """Keeps a search's results in order for a day, and returns their id."""
+        value = " ".join(ref.key for ref in refs)
+        ranking_id = digest(value)
+        ControlRow(_RANKING + ranking_id, ONLY, value=value, expires_at=math.ceil(self._clock() + DAY)).save()
+        return ranking_id
+
+    def ranking(self, ranking_id: str) -> list[ItemRef] | None:
+        row = ControlRow.find(_RANKING + ranking_id, ONLY)
+        return [ItemRef(*key.rsplit("-", 1)) for key in row.value.split()] if row else None

@@ -1,0 +1,40 @@
+"""Reads the index's state: what it holds, and how far it is behind."""
+
+from source_monitor.core.context import Context
+from source_monitor.domain.events import EventFilter, EventType
+from source_monitor.domain.refusals import SearchDisabledError
+from source_monitor.domain.search_index import IndexState, SearchStatus, engine_name, signature_of
+from source_monitor.domain.times import Instant, instant_of
+
+ITEM_EVENTS = EventFilter((EventType.ITEM_CREATED, EventType.ITEM_UPDATED, EventType.ITEM_SCRAPED))
+# A move can change a source's domain.
+INDEXED_EVENTS = EventFilter((*ITEM_EVENTS.types, EventType.SOURCE_MOVED, EventType.SOURCE_DELETED))
+TASKS_AT_ONCE = 100
+
+
+def require_search(context: Context) -> None:
+    if not context.settings.search_enabled:
+        raise SearchDisabledError
+
+
+def current_state(context: Context) -> IndexState | None:
+    """None if there is no index yet, or only one of another engine or format."""
+    state = context.search_index.state()
+    return state if state and state.signature == signature_of(context.settings) else None
+
+
+def first_unindexed_event_at(context: Context, state: IndexState) -> Instant | None:
+    unread = context.events.between(state.cursor, context.events.settled_position(), INDEXED_EVENTS, 1)
+    return next((instant_of(each.position) for each in unread), None)
+
+
+def search_status(context: Context) -> SearchStatus:
+    if not context.settings.search_enabled:
+        return SearchStatus(None)
+    engine, now = engine_name(context.settings), context.now()
+    state = current_state(context)
+    waiting_since = [task.due_at for task in context.search_index.due_tasks(now, TASKS_AT_ONCE)]
+    if state and (event_at := first_unindexed_event_at(context, state)) is not None:
+        waiting_since.append(event_at)
+    lag = round(now - min(waiting_since, default=now), 1)
+    return SearchStatus(engine, state.contents.items, lag, state.is_complete) if state else SearchStatus(engine, 0, lag)

@@ -1,0 +1,40 @@
+"""Gathers an output feed's newest matches, with their content."""
+
+from source_monitor.core.context import Context
+from source_monitor.core.thread_pool import map_in_threads
+from source_monitor.domain.output_feeds import OutputDocument, OutputEntry, OutputFeed
+from source_monitor.search.check_hits import Result
+from source_monitor.search.find_items import find_newest
+from source_monitor.search.rules.output_entries import output_entry, stable_id
+from source_monitor.search.rules.query import parse_query
+from source_monitor.search.rules.searches import Search
+
+ENTRIES = 50
+# Lambda can return 6 MB, and escaping makes HTML longer. Content that does not fit is left out, for the summary.
+_CONTENT_BYTES = 2_500_000
+
+
+def output_document(context: Context, feed: OutputFeed, url: str) -> OutputDocument:
+    saved = feed.search
+    search = Search(parse_query(saved.query), saved.tags, distinct=saved.distinct)
+    results = find_newest(context, search, None, ENTRIES).page.rows
+    entries: list[OutputEntry] = []
+    room = _CONTENT_BYTES
+    for result, content in zip(results, map_in_threads(lambda each: _content(context, each), results), strict=True):
+        size = _written_size(content or "")
+        entries.append(output_entry(result.item, result.source, content if size <= room else None))
+        room -= size if size <= room else 0
+    updated_at = max((entry.updated_at for entry in entries), default=feed.created_at)
+    return OutputDocument(stable_id("feed", feed.id), saved.name, url, updated_at, tuple(entries))
+
+
+def _content(context: Context, result: Result) -> str | None:
+    """The scraped article is taken where it says more than the feed, which is why it was scraped."""
+    item = context.items.whole(result.item)
+    article = context.items.article(item.source_id, item.id) if item.has_article else None
+    fitting = [text for text in (item.body.content, article and article.html) if text and len(text) <= _CONTENT_BYTES]
+    return max(fitting, key=len, default=None)
+
+
+def _written_size(html: str) -> int:
+    return len(html.encode()) + 4 * sum(map(html.count, '<>&"\\\n\t'))

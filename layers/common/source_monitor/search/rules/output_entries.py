@@ -1,0 +1,48 @@
+"""What an output feed says of an item. It is public, and a source's feed URL may be a secret, so none appears."""
+
+import re
+from html import escape
+from urllib.parse import urlsplit
+from uuid import NAMESPACE_URL, uuid5
+
+from source_monitor.domain.item import Item
+from source_monitor.domain.output_feeds import OutputEntry
+from source_monitor.domain.source import Source
+from source_monitor.search.rules.story_keys import listed_at
+
+
+def stable_id(*parts: str) -> str:
+    return uuid5(NAMESPACE_URL, ":".join(("source-monitor", *parts))).urn
+
+
+def output_entry(item: Item, source: Source, content: str | None) -> OutputEntry:
+    body, (feed_url, site) = item.body.preview(), _feed_url_and_site(source.config.feed_url)
+
+    def public(text: str | None) -> str | None:
+        return text and feed_url.sub(site, text)
+
+    published_at = listed_at(item)
+    return OutputEntry(
+        id=stable_id(item.source_id, item.id),
+        title=public(body.title) or "",
+        source_name=public(source.display_name) or "",
+        published_at=published_at,
+        updated_at=max(body.updated_at or 0, published_at),
+        url=public(body.url),
+        author=public(body.author),
+        summary=public(body.summary),
+        content=public(content),
+        image_url=public(body.image_url),
+        categories=tuple(filter(None, map(public, body.categories))),
+        enclosures=tuple(each for each in body.enclosures if not feed_url.search(each.url)),
+    )
+
+
+def _feed_url_and_site(url: str) -> tuple[re.Pattern[str], str]:
+    """A pattern for the URL after its scheme, and the host to show in its place."""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    # A link such as "#note" is resolved against the feed's URL without its query, and a path can be secret too.
+    bare = rf"{re.escape(host + parts.path)}(?![\w/?%~-]|\.\w)"
+    whole = [re.escape(f"{host}{parts.path}?{query}") for query in (parts.query, escape(parts.query)) if query]
+    return re.compile(rf"(?<=//)(?:[^\s/@]*@)?(?:{'|'.join([*whole, bare])})"), f"{host}/".replace("\\", "")

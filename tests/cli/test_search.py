@@ -1,0 +1,47 @@
+import json
+
+import pytest
+import requests
+
+from tests.cli.invoking import data, run
+from tests.client.running import eventually, running
+from tests.support.site import entry, rss
+
+
+@pytest.fixture(scope="module")
+def local():
+    with running() as started:
+        started.fetched(rss(entry(1, title="Tide table", text="<p>High water \x9b2J</p>"), entry(2)), tags=["sea"])
+        started.fetched(rss(*map(entry, range(1, 25)), title="Other"))
+        eventually(lambda: started.client.status()["search"]["items"] == 26)
+        yield started
+
+
+def test_search_shows_titles_sources_and_snippets(local):
+    shown = run("search", "water", "OR", "nothing", "--since", "1h").stdout
+    assert [each in shown for each in ("Tide table", "Test feed", "High water", "\x9b")] == [True, True, True, False]
+    assert "also in 1 other source" in run("search", "--tag", "sea", "--distinct").stdout
+    assert "first 20" in run("search").stderr
+    assert "No item" in run("search", "--until", "1h").stderr
+    assert len(data("search", "NOT tide")) == 25
+    assert data("search", "tide", "--content")[0]["content"].startswith("<p>High")
+    assert "character 1" in run("search", "(tide", code=1).stderr
+    assert "--until" in run("search", "--until", "soon", code=2).stderr
+    assert "26 items in tantivy" in run("status").stdout
+
+
+def test_dump_writes_the_whole_items_of_the_chosen_sources(local):
+    items = [json.loads(line) for line in run("dump", "--tag", "sea").stdout.splitlines()]
+    assert [item["content"][:7] for item in items] == ["<p>High", "Text of"]
+    assert len(data("dump")) == 26
+
+
+def test_a_feed_is_added_edited_and_removed_by_its_name(local):
+    url = data("feeds", "add", "Tides", "--query", "tide", "--tag", "sea")["url"]
+    assert "Tide table" in requests.get(url, timeout=30).text
+    edited = data("feeds", "edit", "Tides", "--tag", "", "--distinct")
+    assert (edited["query"], edited["tags"], edited["distinct"]) == ("tide", [], True)
+    assert url in run("feeds", "show", edited["id"]).stdout
+    assert "Tides" in run("feeds").stdout
+    run("feeds", "remove", "Tides")
+    assert (data("feeds"), requests.get(url, timeout=30).status_code) == ([], 404)

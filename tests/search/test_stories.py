@@ -1,0 +1,39 @@
+from tests.support.searching import dated, publish, titles
+from tests.support.site import rss
+
+LINK = "https://example.com/crane"
+LONG = "Storm closes the outer harbour for a day"
+
+
+def told(stack, **query):
+    return {item["title"]: item["also_in"] for item in stack.listing("/v1/items", distinct="true", **query)}
+
+
+def test_the_first_found_stands_for_a_story_on_every_page(searching):
+    stack = searching
+    first = publish(stack, dated(stack, "Crane", 2, link=LINK), dated(stack, LONG, 3))
+    second = publish(
+        stack, dated(stack, "New crane", 1, link=LINK + "/?utm_source=x"), dated(stack, "Own", 4), tags=["b"]
+    )
+    third = publish(
+        stack, dated(stack, LONG.upper(), 5, link="https://example.org/1"), dated(stack, "Late", 200, link=LINK)
+    )
+    expected = {"Crane": [second["id"]], LONG: [third["id"]], "Own": [], "Late": []}
+    assert told(stack) == told(stack, limit=1) == told(stack, q="text", sort="relevance", limit=2) == expected
+    assert len(titles(stack)) == 6
+    # A copy that the search does not find cannot stand for the story.
+    assert told(stack, q="new") == told(stack, tag="b", q="crane") == {"New crane": [first["id"]]}
+    stack.ok("DELETE", f"/v1/sources/{first['id']}")
+    assert told(stack) == {"New crane": [], LONG.upper(): [], "Own": [], "Late": []}
+
+
+def test_a_link_names_no_story_once_a_second_entry_of_its_feed_has_it(searching):
+    stack = searching
+    site = stack.site(rss(dated(stack, "Monday", 2, link=LINK)))
+    status_page = stack.add(site.feed_url)
+    publish(stack, dated(stack, "About the page", 1, link=LINK))
+    assert list(told(stack)) == ["Monday"]
+    site.serve(rss(dated(stack, "Tuesday", 0.5, link=LINK), dated(stack, "Monday", 2, link=LINK)))
+    stack.fetch(status_page)
+    stack.drain()
+    assert told(stack) == {"Tuesday": [], "About the page": [], "Monday": []}
