@@ -25,7 +25,7 @@ WITHOUT_DATA = ("/assets/", "/websub/")
 
 @pytest.fixture(scope="module")
 def stack():
-    with running_stack(favicons_enabled=True) as running:
+    with running_stack(favicons_enabled=True, search_enabled=True) as running:
         _use_every_feature(running)
         yield running
 
@@ -61,6 +61,7 @@ def _use_every_feature(stack):
     stack.ok("POST", "/v1/sources/bulk", {"action": "delete", "ids": [each["id"] for each in platform.sources]})
     stack.drain()
     assert all(each["last_error"] for each in stack.listing("/v1/webhooks"))
+    assert stack.listing("/v1/items", q="for")
 
 
 def _calls_of(path, operation, ids_under):

@@ -1,4 +1,4 @@
-"""What an output feed says of an item. It is public, and a source's feed URL may be a secret, so none appears."""
+"""What an output feed says of an item. It is public, so neither a source's feed URL nor its secrets appear."""
 
 import re
 from html import escape
@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from uuid import NAMESPACE_URL, uuid5
 
 from source_monitor.domain.item import Item
+from source_monitor.domain.masking import SourceSecrets
 from source_monitor.domain.output_feeds import OutputEntry
 from source_monitor.domain.source import Source
 from source_monitor.search.rules.story_keys import listed_at
@@ -17,9 +18,10 @@ def stable_id(*parts: str) -> str:
 
 def output_entry(item: Item, source: Source, content: str | None) -> OutputEntry:
     body, (feed_url, site) = item.body.preview(), _feed_url_and_site(source.config.feed_url)
+    secrets = SourceSecrets.of(source.config.feed_url, source.config.custom_headers)
 
     def public(text: str | None) -> str | None:
-        return text and feed_url.sub(site, text)
+        return text and secrets.mask_content(feed_url.sub(site, text))
 
     published_at = listed_at(item)
     return OutputEntry(
@@ -34,7 +36,7 @@ def output_entry(item: Item, source: Source, content: str | None) -> OutputEntry
         content=public(content),
         image_url=public(body.image_url),
         categories=tuple(filter(None, map(public, body.categories))),
-        enclosures=tuple(each for each in body.enclosures if not feed_url.search(each.url)),
+        enclosures=tuple(each for each in body.enclosures if public(each.url) == each.url),
     )
 
 
