@@ -91,7 +91,7 @@ def test_entities_of_a_dtd_that_is_not_fetched_are_htmls():
         f'<!DOCTYPE a [<!ATTLIST b c CDATA "{"x" * 5000}">]><a>{"<b/>" * 300}</a>',
         '<!DOCTYPE a [<!ENTITY e "&f;"><!ENTITY f "&e;">]><a>&e;</a>',
         f"<a><!--{'x' * 1_500_000}--></a>",
-        f"<a>{'<b/>' * 501}</a>",
+        f"<a>{'<b/>' * 1001}</a>",
     ],
     ids=range(5),
 )

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import cast
 from xml.parsers import expat
 
 from source_monitor.formats.long_text import PIECE_CHARACTERS, joined
@@ -12,6 +13,10 @@ _CHUNK_CHARACTERS = 256 * 1024
 # Expat before 2.6 scans an unfinished tag or comment again with each chunk, which takes quadratic time.
 _LONGEST_TOKEN_BYTES = 1024 * 1024
 _MAX_DEPTH = 1000
+# Expat keeps a table of every name that it has met.
+_MAX_NAMES = 10_000
+# Empty elements share this, which saves a third of their memory.
+_NO_CONTENT: list[Node | str] = []
 _ENTITY_REFERENCE = re.compile(r"&(?!#|(?:lt|gt|amp|quot|apos);)([^\s&;<>]++);")
 
 
@@ -20,7 +25,7 @@ class _DeclinedError(Exception):
 
 
 def parse_well_formed(text: str, max_parts: int) -> Node | None:
-    """Returns the root, or None. A start tag, an end tag and an attribute are one part each."""
+    """Returns the root, or None. An element and an attribute are one part each, and content is one more."""
     try:
         return _TreeBuilder(text, max_parts).build()
     except (expat.ExpatError, _DeclinedError, RecursionError):
@@ -50,10 +55,11 @@ class _TreeBuilder:
         # Defaults that a DTD gives to attributes could otherwise make the tree far larger than the document.
         self._attribute_characters_left = len(text) + MAX_EXPANDED_CHARACTERS
         self._entities: dict[str, str | None] = {}
+        self._names: dict[str, str] = {}
         self._opened: list[list[Node | str]] = [[]]
         # The text is decoded already, so its declaration is overruled. Namespaces are left to `namespaces.py`,
         # since expat would refuse the many feeds that use a prefix without declaring it.
-        parser = self._parser = expat.ParserCreate("utf-8")
+        parser = self._parser = expat.ParserCreate("utf-8", intern=self._names)
         parser.buffer_text, parser.ordered_attributes = True, True
         parser.buffer_size = PIECE_CHARACTERS
         # With no handler for external entities, expat never opens a file or an address.
@@ -70,7 +76,7 @@ class _TreeBuilder:
                 chunk = self._text[start : start + _CHUNK_CHARACTERS].encode(errors="surrogatepass")
                 parser.Parse(chunk)
                 fed += len(chunk)
-                if fed - parser.CurrentByteIndex > _LONGEST_TOKEN_BYTES:
+                if fed - parser.CurrentByteIndex > _LONGEST_TOKEN_BYTES or len(self._names) > _MAX_NAMES:
                     raise _DeclinedError
             parser.Parse(b"", True)
         finally:
@@ -79,7 +85,7 @@ class _TreeBuilder:
         return next(part for part in self._opened[0] if isinstance(part, Node))
 
     def _open(self, name: str, attributes: list[str]) -> None:
-        self._parts_left -= 2
+        self._parts_left -= 1
         if attributes:
             self._parts_left -= len(attributes) // 2
             self._attribute_characters_left -= sum(map(len, attributes))
@@ -92,6 +98,10 @@ class _TreeBuilder:
 
     def _close(self, _name: str) -> None:
         content = self._opened.pop()
+        if content:
+            self._parts_left -= 1
+        else:
+            cast(Node, self._opened[-1][-1]).content = _NO_CONTENT
         if len(content) > 1 and Node not in map(type, content):
             # Joined now, a long text is shared with its entry and is not in memory twice.
             content[:] = [joined(map(str, content))]
