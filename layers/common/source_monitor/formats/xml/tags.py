@@ -1,10 +1,10 @@
 """Finds the elements of XML that may be broken, in one pass and without recursion."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 _NAME = r"[^\W\d][\w.:-]*+"
@@ -24,6 +24,7 @@ _ATTRIBUTE = re.compile(
     re.DOTALL,
 )
 _MAX_ATTRIBUTES = 100
+_NAMES_SHARED = 500
 _MAX_TAG_CHARACTERS = 1_000_000
 
 
@@ -71,8 +72,10 @@ def scan(text: str, root_position: int, max_tags: int, knows_instructions: bool 
     opened: list[tuple[Tag, int]] = []
     open_counts: defaultdict[str, int] = defaultdict(int)
     latest, count = None, 0
+    # Tags of one name then share one string.
+    lowered = lru_cache(_NAMES_SHARED)(str.lower)
     for token in _tags(text, root_position, max_tags, _INSTRUCTION_OR_TOKEN if knows_instructions else _TOKEN):
-        closing, name, rest = token["closing"], sys.intern(token["name"].lower()), rest_of(token)
+        closing, name, rest = token["closing"], lowered(token["name"]), rest_of(token)
         if latest and not latest.closed:
             latest.end = token.start()
         latest = None
