@@ -3,8 +3,10 @@
 
 import activity from "../pages/activity.js";
 import add from "../pages/add.js";
+import feeds from "../pages/feeds.js";
 import importRun from "../pages/import-run.js";
 import importPage from "../pages/import.js";
+import items from "../pages/items.js";
 import { outageList, outagePage } from "../pages/outages.js";
 import overview from "../pages/overview.js";
 import source from "../pages/source.js";
@@ -30,6 +32,8 @@ const PAGES = [
   [/^\/$/, overview],
   [/^\/sources$/, sources],
   [/^\/sources\/([\w-]+)$/, source],
+  [/^\/items$/, items],
+  [/^\/feeds$/, feeds],
   [/^\/activity$/, activity],
   [/^\/outages$/, outageList],
   [/^\/outages\/([\w-]+)$/, outagePage],

@@ -20,7 +20,7 @@ const SCRAPES = {
   failed: ["bad", "cross", "Scrape failed"],
 };
 
-async function wholeItem(path) {
+export async function wholeItem(path) {
   const item = await get(path);
   for (let part = item.next_part; part;) {
     const more = await get(path, { part });
@@ -31,7 +31,7 @@ async function wholeItem(path) {
   return { ...item, content: parsed(item.content), scraped: parsed(item.scraped_html) };
 }
 
-function content(item, path) {
+export function itemContent(item, path) {
   const scrape = () => send("POST", `${path}/scrape`);
   return [
     attachments(item),
@@ -99,7 +99,7 @@ export class ItemList {
         whole &&
           h(
             "div.opened.flush.stack.tight",
-            loaded(whole, (data) => content(data, path), 2),
+            loaded(whole, (data) => itemContent(data, path), 2),
           ),
       ),
     );

@@ -16,6 +16,7 @@ const LOGO = new URL("../images/icon.svg", import.meta.url).pathname;
 const SECTIONS = [
   ["Overview", "#/", /^\/$/],
   ["Sources", "#/sources", /^\/(sources|add|import)/],
+  ["Items", "#/items", /^\/(items|feeds)/],
   ["Activity", "#/activity", /^\/(activity|outages)/],
   ["Webhooks", "#/webhooks", /^\/webhooks/],
 ];

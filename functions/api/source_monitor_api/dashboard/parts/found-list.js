@@ -1,0 +1,92 @@
+// What a search found. One item can be open, and the address names it.
+
+import { get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { ago, plural } from "../core/format.js";
+import { Resource } from "../core/resource.js";
+import { currentRoute, linkTo } from "../core/route.js";
+import { icon } from "./icons.js";
+import { refine } from "./item-filters.js";
+import { itemContent, wholeItem } from "./item-list.js";
+import { nameOf, sourceLink } from "./source-bits.js";
+import { loaded } from "./states.js";
+
+const OTHER_SOURCES_NAMED = 10;
+
+const keyOf = (item) => `${item.source_id}-${item.id}`;
+const pathOf = (item) => `/v1/sources/${item.source_id}/items/${item.id}`;
+const versionOf = (item) => `${keyOf(item)} ${item.content_hash} ${item.scrape_status}`;
+
+/** Keeps the page of the list, and adds no step to the history. */
+function toggle(item, isOpen) {
+  const { path, query } = currentRoute();
+  if (path !== "/items" || isOpen === (query.open === keyOf(item))) return;
+  location.replace(linkTo(path, { ...query, open: isOpen ? keyOf(item) : null }));
+}
+
+async function articleOf(item) {
+  const others = (item.also_in ?? []).slice(0, OTHER_SOURCES_NAMED);
+  const sources = others.map((id) => get(`/v1/sources/${id}`).catch(() => null));
+  return { ...(await wholeItem(pathOf(item))), others: (await Promise.all(sources)).filter(Boolean) };
+}
+
+function whereFrom(item, others) {
+  return h(
+    "div.row",
+    h("span.muted", "From ", h("a", { href: sourceLink(item.source_id) }, item.source_name)),
+    others.length > 0 &&
+      h(
+        "span.muted",
+        "Also in ",
+        others.map((source, index) => [index > 0 && ", ", h("a", { href: sourceLink(source.id) }, nameOf(source))]),
+      ),
+    h("button.button", { onclick: () => refine({ source_id: item.source_id }) }, "Search only this source"),
+  );
+}
+
+export class FoundList {
+  #shown = null;
+
+  /** Loads the article that the address names, once it is among the items, and again if it has changed. */
+  follow(items, openKey) {
+    const item = items?.find((each) => keyOf(each) === openKey);
+    if (!item) return void (this.#shown = null);
+    if (this.#shown?.version === versionOf(item) && !this.#shown.article.error) return;
+    const article = this.#shown?.key === openKey ? this.#shown.article : new Resource(() => articleOf(item));
+    this.#shown = { key: openKey, version: versionOf(item), article };
+    article.refresh();
+  }
+
+  #itemView(item, openKey) {
+    const isOpen = keyOf(item) === openKey;
+    const others = item.also_in?.length > 0 && `also in ${plural(item.also_in.length, "other source")}`;
+    const whole = (data) => [whereFrom(item, data.others), itemContent(data, pathOf(item))];
+    return h(
+      "li",
+      { key: keyOf(item) },
+      h(
+        "details",
+        { open: isOpen, ontoggle: ({ target }) => toggle(item, target.open) },
+        h(
+          "summary.entry",
+          h(
+            "span.what",
+            h("strong", { dir: "auto" }, item.title ?? "Untitled"),
+            h("span.muted.small.clipped", [item.source_name, item.author, others].filter(Boolean).join(" · ")),
+            !isOpen && h("span.snippet", { dir: "auto" }, item.snippet ?? item.summary),
+          ),
+          h("span.muted.small", item.published_at ? ago(item.published_at) : ["seen ", ago(item.first_seen_at)]),
+          icon("forward", "chevron"),
+        ),
+        isOpen && this.#shown && h("div.opened.flush.stack.tight", loaded(this.#shown.article, whole, 2)),
+      ),
+    );
+  }
+
+  view(items, openKey) {
+    return h(
+      "ul.rows",
+      items.map((item) => this.#itemView(item, openKey)),
+    );
+  }
+}
