@@ -23,6 +23,8 @@ def test_show_tells_the_rhythm_in_words(local):
     assert "about 3 entries a day, mostly from 09:00 to 15:00 UTC\n" in shown
     assert "which find a new entry after" in shown
     assert "effort 2" in shown
+    run("edit", source_id, "--interval", "1")
+    assert "about 1,440 a day" in run("show", source_id).stdout
     assert "not learned yet" in run("show", local.fetched(rss())).stdout
 
 

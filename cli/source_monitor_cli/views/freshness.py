@@ -15,9 +15,10 @@ def rhythm_fields(rhythm: Rhythm) -> list[tuple[str, Span]]:
     items, polls, delay = rhythm["items_per_day"], rhythm["polls_per_day"], rhythm["expected_delay_minutes"]
     if items is None or polls is None or delay is None:
         return [("Rhythm", "not learned yet")]
+    count = f"{polls:,.0f}" if polls >= 100 else f"{polls:.3g}"
     return [
         ("Rhythm", listed(_rate(items), _busy_hours(rhythm["by_hour"]), _busy_days(rhythm["by_hour"]))),
-        ("Polls", f"about {polls:.3g} a day, which find a new entry after {duration(delay * 60)} on average"),
+        ("Polls", f"about {count} a day, which find a new entry after {duration(delay * 60)} on average"),
     ]
 
 
