@@ -52,6 +52,26 @@ def test_link_headers_and_json_feed_name_a_hub_too(stack, hub, way):
     assert hub.asked()[0]["hub.topic"] == hub.topic
 
 
+def test_a_hub_that_comes_and_goes_in_the_headers_is_followed_though_the_body_stays_the_same(stack, hub):
+    head = f'<link xmlns="http://www.w3.org/2005/Atom" rel="self" href="{hub.topic}"/>'
+    hub.site.serve(rss(head=head))
+    source = stack.add(hub.site.feed_url)
+    hub.site.serve(rss(head=head, headers={"Link": f'<{hub.url}>; rel="hub"'}))
+    assert stack.fetch(source, 2)["push"]["hub"] == hub.url
+    assert stack.logs(source)[0]["message"] == "Unchanged"
+    stack.run(5)
+    hub.site.serve(rss(head=head))
+    assert stack.fetch(source)["push"] is None
+    stack.run(5)
+    assert (len(hub.asked()), len(hub.asked("unsubscribe"))) == (1, 1)
+
+
+def test_a_hub_may_decode_the_escapes_in_the_topic(stack, hub):
+    hub.topic = hub.site.url("/%7Eme/feed")
+    hub.publish()
+    assert hub.subscribed_source(topic=hub.site.url("/~me/feed"))["push"]["state"] == "active"
+
+
 def test_without_a_public_url_nothing_is_subscribed_until_there_is_one(stack, hub):
     settings = stack.context.settings
     stack.context.settings = settings.model_copy(update={"public_url": ""})
@@ -119,6 +139,14 @@ def test_the_lease_is_renewed_before_it_ends(stack, hub):
     assert stack.get(source)["push"]["state"] == "active"
     assert hub.verify(hub.asked()[1]).status == 200
     assert stack.get(source)["push"]["expires_at"] > source["push"]["expires_at"]
+
+
+def test_a_lease_of_a_second_is_renewed_once_a_tick_at_most(stack, hub):
+    hub.subscribed_source(lease_seconds=1)
+    stack.run(30)
+    assert len(hub.asked()) == 1
+    stack.run(31)
+    assert len(hub.asked()) == 2
 
 
 @pytest.mark.parametrize("cause", ["deleted", "deactivated", "in bulk", "dropped", "made private", "new url"])

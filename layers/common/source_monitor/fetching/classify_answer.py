@@ -16,7 +16,7 @@ from source_monitor.domain.web import Response
 from source_monitor.fetching.read_response import open_document
 from source_monitor.fetching.request_source import Answer
 from source_monitor.fetching.rules.evidence import evidence_of, without_credentials
-from source_monitor.fetching.rules.hub_links import hub_links_of
+from source_monitor.fetching.rules.hub_links import hub_in_headers, hub_links_of
 from source_monitor.fetching.rules.response_hints import cache_seconds, retry_after_seconds
 from source_monitor.fetching.rules.validators import must_read_again
 from source_monitor.sources.rules.moves import permanent_target
@@ -64,8 +64,8 @@ def _success_of(response: Response, conditional: bool, now: Instant) -> Succeede
         http_status=response.status,
         etag=response.headers.get("etag"),
         last_modified=response.headers.get("last-modified"),
-        # The same bytes under a corrected charset are another text.
-        body_hash=digest(response.body_hash, response.content_type),
+        # The same bytes under a corrected charset are another text, and under other Link headers have another hub.
+        body_hash=digest(response.body_hash, response.content_type, *hub_in_headers(response)),
         conditional=conditional,
         cache_seconds=cache_seconds(response.headers, now),
         redirect_url=permanent_target(response.redirects),

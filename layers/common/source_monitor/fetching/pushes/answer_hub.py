@@ -25,7 +25,8 @@ def verify_request(
         if not found.awaiting or mode != ("subscribe" if is_current else "unsubscribe"):
             return None
         if is_current:
-            return replace(record, current=rules.after_verification(found, lease_seconds, context.now()))
+            verified = rules.after_verification(found, lease_seconds, context.now(), context.settings.tick_seconds)
+            return replace(record, current=verified)
         return replace(record, ending=tuple(each for each in record.ending if each != found))
 
     return _change_subscription(context, source_id, token, topic, edit)
@@ -64,7 +65,7 @@ def _change_subscription(
 
     def edit_record(record: HubRecord) -> HubRecord:
         found = _subscription_with(record, token)
-        if found and found.links.topic == topic and (changed := edit(record, found)):
+        if found and rules.has_topic(found, topic) and (changed := edit(record, found)):
             edited.append(changed)
             return changed
         return record

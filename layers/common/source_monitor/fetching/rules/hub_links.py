@@ -25,6 +25,12 @@ def hub_links_of(response: Response, document: Document | None) -> HubLinks | No
     return HubLinks() if document and not document.cut_short else None
 
 
+def hub_in_headers(response: Response) -> list[str]:
+    """The hubs and topics that the Link headers name, and nothing if they name no hub."""
+    links = _header_links(response)
+    return links["hub"] + links.get("self", []) if "hub" in links else []
+
+
 def _header_links(response: Response) -> dict[str, list[str]]:
     links: dict[str, list[str]] = {}
     for target, parameters in _LINK.findall(response.headers.get("link", "")):

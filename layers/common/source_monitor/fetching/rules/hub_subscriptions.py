@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import replace
+from urllib.parse import unquote
 
 from source_monitor.core.rules.backoff import doubled_wait
 from source_monitor.domain.pushes import HubRecord, HubSubscription
@@ -60,11 +61,14 @@ def after_failed_request(subscription: HubSubscription, detail: str, retry_at: I
     return replace(subscription, detail=clip(detail, _DETAIL_BYTES), next_request_at=next_request_at)
 
 
-def after_verification(subscription: HubSubscription, lease_seconds: int | None, now: Instant) -> HubSubscription:
+def after_verification(
+    subscription: HubSubscription, lease_seconds: int | None, now: Instant, tick_seconds: float
+) -> HubSubscription:
     """A hub must state the lease. If it does not, the subscription is renewed daily."""
     lease = min(lease_seconds or DAY, _LONGEST_LEASE_SECONDS)
     # Renewing starts early enough to leave time for retries, or for the scheduler's next few ticks.
-    renew_in = max(lease - max(lease / 5, 5 * MINUTE), lease / 2)
+    # It waits a tick at least, or a hub that grants a second at a time would keep a worker to itself.
+    renew_in = max(lease - max(lease / 5, 5 * MINUTE), lease / 2, tick_seconds)
     return replace(
         subscription,
         expires_at=after(now, lease),
@@ -79,6 +83,11 @@ def after_denial(subscription: HubSubscription, reason: str, now: Instant) -> Hu
     said = " ".join("".join(char if char.isprintable() else " " for char in reason[:_DETAIL_BYTES]).split())
     detail = clip(f"The hub denied the subscription: {said or 'it gave no reason'}", _DETAIL_BYTES)
     return replace(subscription, expires_at=None, next_request_at=after(now, DAY), awaiting=False, detail=detail)
+
+
+def has_topic(subscription: HubSubscription, topic: str) -> bool:
+    """The recommendation has a hub decode escapes such as `%7E`, so it may name the topic in another spelling."""
+    return unquote(topic) == unquote(subscription.links.topic)
 
 
 def is_signed_by(subscription: HubSubscription, signature_header: str, body: bytes) -> bool:
