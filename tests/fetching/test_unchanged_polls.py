@@ -3,8 +3,10 @@
 import pytest
 
 from benchmarks.harness.meter import Meter
-from source_monitor.domain.times import DAY
+from source_monitor.domain.times import DAY, HOUR, rfc3339
+from tests.support.hub import PUBLIC_URL, ScriptedHub, hub_links
 from tests.support.site import Reply, entry, rss
+from tests.support.stack import running_stack
 
 NOT_MODIFIED = Reply(status=304)
 
@@ -26,6 +28,24 @@ def test_they_seldom_write_to_the_log_and_never_make_the_row_cost_more(stack, na
     units = write_units(stack, source, 40)
     assert (units["SourcesTable"], units.get("LogsTable", 0) <= 8) == (40 * 2 * row_units, True)
     assert len(stack.logs(source)) == 41
+
+
+def test_a_typical_row_with_a_rhythm_and_a_trusted_hub_costs_one_unit_a_write():
+    with running_stack(public_url=PUBLIC_URL) as stack:
+        hub = ScriptedHub(stack)
+        head = f"<link>https://engineering.example.com/blog/</link>{hub_links(hub.url, hub.topic)}"
+        validators = {"ETag": f'W/"{"a" * 32}-gzip"', "Last-Modified": "Mon, 05 Jan 2026 10:00:00 GMT"}
+        entries = [entry(number, published=rfc3339(stack.clock() - (number + 1) * 9 * HOUR)) for number in range(20)]
+        hub.publish(*entries)
+        source = hub.subscribed_source()
+        stack.edit(source, name="Example Engineering", tags=["engineering", "blogs", "weekly"])
+        hub.site.serve(rss(entry(20), *entries, title="The Example Engineering Blog", head=head, headers=validators))
+        hub.push(hub.asked()[0])
+        stack.run(60)
+        hub.site.serve(NOT_MODIFIED)
+        units = write_units(stack, source, 25)
+        assert stack.get(source)["next_fetch_reason"] == "push_backstop"
+        assert (units["SourcesTable"], units.get("LogsTable", 0) <= 4) == (25 * 2, True)
 
 
 def test_every_poll_is_listed_once_and_in_order_whatever_the_page_size(stack):
