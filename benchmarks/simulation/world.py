@@ -4,13 +4,18 @@ import heapq
 import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import NamedTuple, cast
 
 from benchmarks.simulation.fleet import START, Fleet
+from benchmarks.simulation.meters import Domains
+from source_monitor.core.context import Context
 from source_monitor.domain.jobs import QueueDepth
+from source_monitor.domain.outages import Outage
 from source_monitor.domain.scheduling import FetchMessage, Sweep
 from source_monitor.domain.settings import LEASE_SECONDS
 from source_monitor.domain.times import Instant, after
+from source_monitor.scheduling.domain_holds import hints_to_fetch
 from source_monitor.scheduling.rules.selection import horizon_of
 from source_monitor.scheduling.rules.tick_plan import plan_tick
 
@@ -54,6 +59,9 @@ class World:
         self.fleet, self.now, self.sweep, self.tally = fleet, START, Sweep(), Tally()
         self._chance, self._serial = fleet.random.random, itertools.count()
         self._queue: list[tuple[Instant, int, FetchMessage]] = []
+        self.domains = Domains()
+        # The open outages, which each tick reads.
+        self.outages: list[Outage] = []
         self._commits: list[tuple[Instant, str]] = []
         self._free_at = [START] * fleet.settings.fetch_concurrency
 
@@ -74,7 +82,7 @@ class World:
         in_flight = sum(now < free_at <= now + LEASE_SECONDS for free_at in self._free_at)
         depth = QueueDepth(waiting, len(self._queue) - waiting, in_flight)
         fleet.rows_read, due = 0, fleet.due_by(horizon_of(now, fleet.settings))
-        plan = plan_tick(due, self.sweep, depth, fleet.slots, {}, now, fleet.settings, self._chance)
+        plan = plan_tick(due, self.sweep, depth, fleet.slots, {}, now, fleet.settings, self._chance, self.outages)
         reading = fleet.rows_read * _READING_SECONDS_PER_ROW
         for message in plan.messages:
             if self._chance() >= _LOST_SHARE:
@@ -97,7 +105,7 @@ class World:
 
     def _work_on(self, message: FetchMessage, start: Instant) -> Instant:
         tally, slowest, work = self.tally, 0.0, self._times.per_message + len(message.hints) * self._times.per_fetch
-        for hint in message.hints:
+        for hint in hints_to_fetch(self._worker_context(start), message.hints):
             if (row := self.fleet.claim(hint.source_id, start)) is None:
                 tally.wasted_claims += 1
                 continue
@@ -113,6 +121,9 @@ class World:
         tally.claims += len(message.hints)
         tally.waiting_seconds += slowest
         return after(start, slowest + work)
+
+    def _worker_context(self, now: Instant) -> Context:
+        return cast(Context, SimpleNamespace(settings=self.fleet.settings, domains=self.domains, now=lambda: now))
 
     def _commit_until(self, end: Instant) -> None:
         while self._commits and self._commits[0][0] <= end:

@@ -139,7 +139,10 @@ def _crowded_domain(world):
     site = world.site()
     for number in range(9):
         world.stack.create(site.url(f"/{number}"), fetch_now=False)
-    world.stack.run()
+    # The workers come late, so the domain is metered.
+    world.tick()
+    world.stack.clock.advance(60)
+    world.stack.drain()
 
 
 def _requests(world, site, source):

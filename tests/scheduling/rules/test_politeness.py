@@ -19,7 +19,7 @@ def test_a_crowded_domain_keeps_its_budget_and_delays_no_other(tick_seconds, unp
     assert len(lateness) == 100
     assert max(lateness) <= max(tick_seconds / 4, 1)
     assert len(ticks.times(BUSY)) == 5000
-    assert 115 <= ticks.busiest(BUSY) <= 120
+    assert 114 <= ticks.busiest(BUSY) <= 120
     assert ticks.busiest(BUSY, seconds=5) <= 12
 
 

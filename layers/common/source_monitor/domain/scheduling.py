@@ -30,6 +30,10 @@ class FetchHint:
     source_id: str
     # The domain lets the worker honour a hold that began after the hint was sent. A forced fetch has None.
     domain: str | None = None
+    # From then on it has waited in the queue for so long that it must pass its domain's meter.
+    late_at: Instant | None = None
+    # Its domain was sent a good part of its budget.
+    is_busy: bool = False
 
 
 @dataclass(frozen=True)

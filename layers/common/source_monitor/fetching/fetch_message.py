@@ -9,6 +9,7 @@ from source_monitor.core.context import Context
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE, FetchHint
 from source_monitor.fetching.fetch_source import Fetched, fetch_source
+from source_monitor.scheduling.domain_holds import hints_to_fetch
 
 # One nudge usually serves a whole message, but the others' items do not wait longer than this for a server that hangs.
 _PATIENCE_SECONDS = 3
@@ -25,9 +26,7 @@ def fetch_message(
             report(fetched)
         return bool(fetched and (fetched.entry.items_created or fetched.entry.items_updated))
 
-    # A domain may have asked us to wait since the message was sent. Its sources stay due, and the tick moves them.
-    held = context.domains.holds_on({hint.domain for hint in hints if hint.domain}, context.now())
-    due = [hint for hint in hints if hint.domain not in held]
+    due = hints_to_fetch(context, hints)
     if len(due) > 1:
         _fetch_side_by_side(context, fetch, due)
     elif due and fetch(due[0]):

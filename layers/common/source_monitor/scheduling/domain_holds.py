@@ -1,8 +1,12 @@
-"""Holds a domain that asks us to wait, and makes scrapes, icons, images and checks take turns at a domain."""
+"""Holds a domain that asks us to wait, and makes late polls, scrapes, icons, images and checks take turns at it."""
+
+from collections.abc import Sequence
 
 from source_monitor.core.context import Context
 from source_monitor.domain.fetch_outcomes import Failed
+from source_monitor.domain.scheduling import FetchHint
 from source_monitor.domain.times import Instant, after
+from source_monitor.scheduling.rules.metering import is_late, meter_rule
 from source_monitor.scheduling.rules.politeness import gap_seconds
 from source_monitor.sources.rules.retry import domain_hold_seconds
 
@@ -19,6 +23,23 @@ class DomainBusyError(Exception):
 def hold_domain_if_asked(context: Context, domain: str, failed: Failed) -> None:
     if seconds := domain_hold_seconds(failed):
         context.domains.hold(domain, after(context.now(), seconds))
+
+
+def hints_to_fetch(context: Context, hints: Sequence[FetchHint]) -> list[FetchHint]:
+    """Leaves out those whose domain is held, or is over its budget. They stay due, and a later tick finds them."""
+    now = context.now()
+    held = context.domains.holds_on({hint.domain for hint in hints if hint.domain}, now)
+    hints = [hint for hint in hints if hint.domain not in held]
+    busy = {hint.domain for hint in hints if hint.domain and hint.is_busy and not is_late(hint, now)}
+    metered = context.domains.with_meter_on(busy, now)
+
+    def passes(hint: FetchHint) -> bool:
+        if hint.domain is None or not (is_late(hint, now) or hint.domain in metered):
+            return True
+        rule = meter_rule(hint, now, context.settings)
+        return context.domains.pass_meter(hint.domain, rule.gap, now, rule.latest, rule.on_until)
+
+    return [hint for hint in hints if passes(hint)]
 
 
 def wait_for_turn(context: Context, domain: str) -> None:

@@ -40,7 +40,10 @@ class Queues:
     def send_fetches(self, messages: Sequence[FetchMessage]) -> None:
         self._send(
             Role.FETCH,
-            [({"sources": [[h.source_id, h.domain] for h in each.hints]}, each.delay_seconds) for each in messages],
+            [
+                ({"sources": [list(vars(hint).values()) for hint in each.hints]}, each.delay_seconds)
+                for each in messages
+            ],
         )
 
     def send_jobs(self, role: Role, job_ids: Sequence[str]) -> None:
@@ -86,7 +89,7 @@ def job_id_in(body: str) -> str | None:
 
 def _is_hint(pair: object) -> bool:
     match pair:
-        case [str(source_id), str() | None]:
+        case [str(source_id), str() | None] | [str(source_id), str() | None, float() | int() | None, bool()]:
             return bool(source_id)
     return False
 

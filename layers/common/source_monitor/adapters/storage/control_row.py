@@ -17,3 +17,4 @@ class ControlRow(LeasedRow):
     value = UnicodeAttribute(attr_name="x", null=True)
     state = UnicodeAttribute(attr_name="s", null=True)
     at = NumberAttribute(attr_name="t", null=True)
+    until = NumberAttribute(attr_name="u", null=True)

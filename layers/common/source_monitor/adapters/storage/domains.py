@@ -1,8 +1,10 @@
-"""Stores each domain's hold, slots and next turn. Only a domain that is held, over budget or scraped has rows."""
+"""Stores each domain's hold, slots, meter and next turn. Most domains need none of them, and have no rows."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+
+from pynamodb.expressions.update import Action
 
 from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.control_row import ONLY, ControlRow
@@ -12,6 +14,7 @@ from source_monitor.domain.scheduling import Slots
 from source_monitor.domain.times import HOUR, Instant, after
 
 _HOLDS, _SLOTS = "hold", "slots"
+_METER_PREFIX = "meter#"
 _SLOTS_CODEC = Codec(Slots)
 
 
@@ -43,15 +46,28 @@ class DomainStore:
 
     def take_turn(self, domain: str, gap: float, now: Instant, latest: Instant) -> Instant | None:
         """Books the domain's next free instant for a scrape, icon or image, unless it lies past `latest`."""
-        key, free = (f"turn#{domain}", ONLY), ControlRow.at
-        kept = [ControlRow.version.set(FORMAT_VERSION), ControlRow.expires_at.set(math.ceil(latest + gap + HOUR))]
-        with suppress(ConditionFailedError):
-            ControlRow.change(key, [free.set(after(now, gap)), *kept], free.does_not_exist() | (free <= now))
-            return now
-        with suppress(ConditionFailedError):
-            row = ControlRow.change(key, [free.add(round(gap, 3)), *kept], free <= latest, "ALL_OLD")
-            return row.at if row else None
-        return None
+        return _take_turn(f"turn#{domain}", gap, now, latest, [])
+
+    def pass_meter(self, domain: str, gap: float, now: Instant, latest: Instant, on_until: Instant | None) -> bool:
+        """As `take_turn`, for polls. With `on_until`, a poll that passes keeps the meter on until then."""
+        also: list[Action] = [ControlRow.until.set(on_until)] if on_until else []
+        return _take_turn(_METER_PREFIX + domain, gap, now, latest, also) is not None
+
+    def with_meter_on(self, domains: Iterable[str], now: Instant) -> set[str]:
+        rows = ControlRow.find_all(((_METER_PREFIX + domain, ONLY) for domain in domains), consistent=False)
+        return {row.partition.removeprefix(_METER_PREFIX) for row in rows if (row.until or 0) > now}
+
+
+def _take_turn(partition: str, gap: float, now: Instant, latest: Instant, also: list[Action]) -> Instant | None:
+    key, free = (partition, ONLY), ControlRow.at
+    kept = [ControlRow.version.set(FORMAT_VERSION), ControlRow.expires_at.set(math.ceil(latest + gap + HOUR)), *also]
+    with suppress(ConditionFailedError):
+        ControlRow.change(key, [free.set(after(now, gap)), *kept], free.does_not_exist() | (free <= now))
+        return now
+    with suppress(ConditionFailedError):
+        row = ControlRow.change(key, [free.add(round(gap, 3)), *kept], free <= latest, "ALL_OLD")
+        return row.at if row else None
+    return None
 
 
 def _unexpired_rows(partition: str, now: Instant) -> Iterator[ControlRow]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from source_monitor.domain.scheduling import SOURCES_PER_MESSAGE, DueSource, FetchHint, FetchMessage
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import Instant
+from source_monitor.scheduling.rules.metering import hint_for
 from source_monitor.scheduling.rules.politeness import gap_seconds
 
 _Sends = Sequence[tuple[Instant, DueSource]]
@@ -34,8 +35,15 @@ def _pack_alike(sends: _Sends, all_sends: _Sends, now: Instant, settings: Settin
     by_delay = defaultdict(list)
     for at, source in sends:
         by_delay[_delay(at, now, 1 if source.forced or source.domain in spaced else step)].append(source)
+    per_domain = Counter(source.domain for _, source in all_sends)
+
+    def hint(source: DueSource, delay: int) -> FetchHint:
+        if source.forced:
+            return FetchHint(source.id)
+        return hint_for(source.id, source.domain, now + delay, per_domain[source.domain], settings)
+
     return [
-        FetchMessage(tuple(FetchHint(source.id, None if source.forced else source.domain) for source in group), delay)
+        FetchMessage(tuple(hint(source, delay) for source in group), delay)
         for delay in sorted(by_delay)
         for group in _groups(by_delay[delay])
     ]

@@ -7,8 +7,8 @@ from source_monitor.domain.scheduling import DueSource, Slots
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import MINUTE, Instant, after
 
-# Delays are rounded up to whole seconds, which can bring the sends of 61 seconds into one minute.
-_ROUNDING_MARGIN = 61 / 60
+# Delays are rounded up to whole seconds, and SQS is not punctual, so the sends of 63 seconds can come in one minute.
+_ROUNDING_MARGIN = 63 / 60
 # Slots lie a little further apart than sends must, so that a line that runs late catches up.
 _SLOT_MARGIN = 1.01
 
