@@ -4,7 +4,7 @@ from source_monitor.core.context import Context
 from source_monitor.domain.events import EventFilter, EventType
 from source_monitor.domain.refusals import SearchDisabledError
 from source_monitor.domain.search_index import IndexState, SearchStatus, engine_name, signature_of
-from source_monitor.domain.times import Instant, instant_of
+from source_monitor.domain.times import Instant, instant_of, sortable
 
 ITEM_EVENTS = EventFilter((EventType.ITEM_CREATED, EventType.ITEM_UPDATED, EventType.ITEM_SCRAPED))
 # A move can change a source's domain.
@@ -23,8 +23,9 @@ def current_state(context: Context) -> IndexState | None:
     return state if state and state.signature == signature_of(context.settings) else None
 
 
-def first_unindexed_event_at(context: Context, state: IndexState) -> Instant | None:
-    unread = context.events.between(state.cursor, context.events.settled_position(), INDEXED_EVENTS, 1)
+def first_unindexed_event_at(context: Context, state: IndexState | None) -> Instant | None:
+    cursor = state.cursor if state else sortable(0)
+    unread = context.events.between(cursor, context.events.settled_position(), INDEXED_EVENTS, 1)
     return next((instant_of(each.position) for each in unread), None)
 
 
@@ -34,7 +35,7 @@ def search_status(context: Context) -> SearchStatus:
     engine, now = engine_name(context.settings), context.now()
     state = current_state(context)
     waiting_since = [task.due_at for task in context.search_index.due_tasks(now, TASKS_AT_ONCE)]
-    if state and (event_at := first_unindexed_event_at(context, state)) is not None:
+    if (event_at := first_unindexed_event_at(context, state)) is not None:
         waiting_since.append(event_at)
     lag = round(now - min(waiting_since, default=now), 1)
     return SearchStatus(engine, state.contents.items, lag, state.is_complete) if state else SearchStatus(engine, 0, lag)

@@ -23,7 +23,7 @@ from source_monitor.domain.search_index import Deletions, Segment
 from source_monitor.domain.segment_plans import SEGMENTS_IN_A_MERGE
 
 _META = "meta.json"
-_WRITER_BYTES = 100_000_000
+_WRITER_BYTES = 30_000_000
 _FILLER = "filler"
 # What a segment's object takes besides its files, and a little for the object of its deletions.
 _PACKING_BYTES = 3000
@@ -91,7 +91,8 @@ class SegmentFolder:
 
     @contextmanager
     def _opened(self, segments: Sequence[Segment]) -> Iterator[tuple[Index, Path]]:
-        with TemporaryDirectory(dir=self._path) as name:
+        # A thread of Tantivy's watches the folder, and may put a lock file in it while it is being removed.
+        with TemporaryDirectory(dir=self._path, ignore_cleanup_errors=True) as name:
             folder, wanted = Path(name), {each.id for each in segments}
             link_all([file for file in self._path.iterdir() if file.name.partition(".")[0] in wanted], folder)
             # A new file of deletions is named by a later opstamp than the one that it replaces.
@@ -100,6 +101,7 @@ class SegmentFolder:
             (folder / _META).write_text(json.dumps(meta))
             try:
                 index = Index.open(name)
+                index.config_reader("manual")
             except ValueError as error:
                 raise IndexLostError("The search index cannot be opened") from error
             yield index, folder
@@ -116,7 +118,7 @@ def _description(segment: Segment) -> dict[str, object]:
 
 @cache
 def _empty_meta() -> dict[str, object]:
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Index(SCHEMA, folder)
         meta: dict[str, object] = json.loads(Path(folder, _META).read_text())
         return meta

@@ -31,7 +31,7 @@ class SegmentObjects:
     def checked_out(self, segments: Sequence[Segment]) -> Iterator[Path]:
         """A new folder with the segments' files. Only those that the last call did not need are downloaded."""
         names = object_names(segments)
-        with TemporaryDirectory(dir=self._scratch.path) as folder:
+        with TemporaryDirectory(dir=self._scratch.path, ignore_cleanup_errors=True) as folder:
             with self._lock:
                 present = {copy.name for copy in self._copies.iterdir()}
                 for name in present - names:

@@ -1,0 +1,1 @@
+"""Search: query time, indexing cost and the comparison with reader."""
