@@ -11,11 +11,12 @@ from typing import Any
 from benchmarks.freshness import measure as freshness
 from benchmarks.measured import large_feeds, local_size, local_sweep, speed, tick, usage
 from benchmarks.modelled.polls import worker_times
+from benchmarks.search import measure as search
 from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
-# A busy second core slows the first, so the comparison with reader has the machine to itself.
-_ALONE: _Parts = {"speed": speed.measure, "usage": usage.measure}
+# A busy second core slows the first, so the comparisons with reader have the machine to themselves.
+_ALONE: _Parts = {"speed": speed.measure, "usage": usage.measure, "search": search.measure}
 _BESIDE_THE_SIMULATION: _Parts = {
     "local_sweep": local_sweep.measure,
     "local_size": local_size.measure,

@@ -26,6 +26,9 @@ TARGETS = {
     "growth_at_10x": Target(12, "measured", "CPU for 3,000 entries over 300; or the worst awkward feed"),
     "local_memory_over_empty": Target(2, "measured", "Local mode with 100,000 items, over with none"),
     "local_start_over_empty": Target(2, "measured", "The same, for the time to start"),
+    "search_p95_at_10x": Target(3, "measured", "A warm query's 95th percentile, 200,000 items over 20,000"),
+    "search_over_reader": Target(0.5, "measured", "Our engine's median query over reader's, at 20,000 items"),
+    "search_growth_at_10x": Target(2, "measured", "CPU to index a batch, 200,000 items over 20,000"),
     "lateness_p99_seconds": Target(60, "simulated", "A million sources, the worse of hourly and adaptive"),
     "peak_to_mean": Target(1.3, "simulated", "Their busiest 10 s over the mean"),
     "wasted_claims_share": Target(0.05, "simulated", "Failed claims after a six-hour outage"),
@@ -41,6 +44,7 @@ def headlines(results: dict[str, Any]) -> dict[str, float]:
     fleets = results["simulation"]["steady"]["1000000"], results["adaptive_simulation"]
     empty, full = results["local_size"]["empty"], results["local_size"]["full"]
     growth, memory = results["growth"], results["memory"]
+    few, many, beside_reader = (results["search"][part] for part in ("small", "large", "beside_reader"))
     figures = cpu_ratios | {
         "write_units_per_304": results["usage"]["not_modified"]["write_units"],
         "dollars_per_million_304s": sum(dollars_per_million_304s(results)["1000000"].values()),
@@ -52,6 +56,9 @@ def headlines(results: dict[str, Any]) -> dict[str, float]:
         ),
         "local_memory_over_empty": full["peak_mb"] / empty["peak_mb"],
         "local_start_over_empty": full["start_seconds"] / empty["start_seconds"],
+        "search_p95_at_10x": many["query_p95_ms"] / few["query_p95_ms"],
+        "search_over_reader": beside_reader["ours_ms"] / beside_reader["reader_ms"],
+        "search_growth_at_10x": many["batch_cpu_ms"] / few["batch_cpu_ms"],
         "lateness_p99_seconds": max(fleet["lateness_p99_seconds"] for fleet in fleets),
         "peak_to_mean": max(fleet["peak_to_mean"] for fleet in fleets),
         "wasted_claims_share": results["simulation"]["drain"]["wasted_claims_share"],

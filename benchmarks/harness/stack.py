@@ -76,9 +76,11 @@ class Stack:
 
 
 @contextmanager
-def running_stack(parameters: Mapping[str, object] | None = None) -> Iterator[Stack]:
+def running_stack(
+    parameters: Mapping[str, object] | None = None, environment: Mapping[str, str] | None = None
+) -> Iterator[Stack]:
     with (
-        local_aws({"AllowPrivateNetworks": "true", **(parameters or {})}) as aws,
+        local_aws({"AllowPrivateNetworks": "true", **(parameters or {})}, environment=environment) as aws,
         running_sites() as sites,
         LoopbackServer(0) as server,
         server.serving(partial(respond, aws)),

@@ -7,6 +7,7 @@ from typing import Any
 from benchmarks.harness.documents import ENTRIES
 from benchmarks.modelled import prices
 from benchmarks.modelled.polls import NEWS_SHARE, POLL_MIX, Invocation, dollars_per_poll, message_of
+from benchmarks.modelled.search_bill import search_dollars
 from benchmarks.simulation.fleet import FAILING_SHARE
 from source_monitor.domain.errors import Category
 from source_monitor.domain.settings import Settings
@@ -36,7 +37,9 @@ def _bill(results: dict[str, Any], feeds: int, fleet: dict[str, float]) -> dict[
     waiting = fleet["waiting_seconds_per_message"]
     per_poll = [(share, dollars_per_poll(results, case, sources, waiting)) for case, share in POLL_MIX.items()]
     dollars = {service: polls * sum(share * each[service] for share, each in per_poll) for service in per_poll[0][1]}
-    dollars["nudges"] = polls / sources * (1 - (1 - NEWS_SHARE) ** sources) * _NUDGE_DOLLARS
+    nudges = polls / sources * (1 - (1 - NEWS_SHARE) ** sources)
+    dollars["nudges"] = nudges * _NUDGE_DOLLARS
+    dollars["search"] = search_dollars(results["search"], polls * NEWS_SHARE, nudges)
     dollars["scheduler"] = _scheduler_dollars(results, polls, fleet)
     dollars["sweeps"] = _housekeeping_dollars(results, feeds)
     gigabytes = _stored_bytes(results["usage"], feeds) / prices.GB

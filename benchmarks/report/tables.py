@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from benchmarks.freshness.tables import comparison_rows, rate_rows
+from benchmarks.search.tables import search_rows
 from benchmarks.targets import TARGETS
 
 Table = list[list[str]]
@@ -15,6 +16,7 @@ _BILL_LINES = {
     "sqs": "Polls: SQS",
     "logs": "Polls: CloudWatch Logs",
     "nudges": "Waking the notify function",
+    "search": "The search index",
     "scheduler": "The tick, and its moves",
     "sweeps": "Totals and clean-ups",
     "storage": "Table storage",
@@ -80,6 +82,7 @@ def tables(report: dict[str, Any]) -> dict[str, Table]:
             },
             _SIMULATED,
         ),
+        "search": search_rows(details["search"]),
         "freshness": comparison_rows(details["freshness"]),
         "rates": rate_rows(details["freshness"]),
         "tick": _columns({"Ordinary": details["ticks"]["steady"], "Largest": details["ticks"]["largest"]}, _TICK),

@@ -48,7 +48,9 @@ def _fill(reader: Any, items: Sequence[Item]) -> None:
         # The summary is left out: it is the content's start, which we index once and reader would index twice.
         entry = {"feed_url": f"https://example.com/{item.source_id}", "id": item.id, "title": item.body.title}
         published = datetime.fromtimestamp(item.body.published_at or 0, UTC)
-        reader.add_entry(entry | {"published": published, "content": [{"value": item.body.content, "type": "text/html"}]})
+        reader.add_entry(
+            entry | {"published": published, "content": [{"value": item.body.content, "type": "text/html"}]}
+        )
     reader.update_search()
 
 

@@ -50,7 +50,10 @@ class Filler:
         assert state
         while self.count < count:
             items = [self._indexed(item, state.stamp) for item in self._store(min(_AT_ONCE, count - self.count))]
-            before, state = state.contents, replace(state, contents=context.search_engine.write(state.contents, items, []))
+            before, state = (
+                state.contents,
+                replace(state, contents=context.search_engine.write(state.contents, items, [])),
+            )
             context.search_engine.tidy(before, state.contents)
         if not (context.search_index.claim(lease) and context.search_index.commit(lease, state)):
             raise RuntimeError("The index has another writer")

@@ -111,7 +111,9 @@ def _nudge(stack: Stack, worker: Worker) -> Cost:
 
 
 def _search(stack: Stack, worker: Worker, query: dict[str, str]) -> Cost:
-    cost = worker.invoke(http_event("GET", f"/v1/items?{urlencode(query)}", [("Authorization", f"Bearer {stack.aws.token}")], b""))
+    cost = worker.invoke(
+        http_event("GET", f"/v1/items?{urlencode(query)}", [("Authorization", f"Bearer {stack.aws.token}")], b"")
+    )
     if cost.result["statusCode"] != 200 or not json.loads(cost.result["body"])["complete"]:
         raise RuntimeError(f"The search for {query} failed: {cost.result['body'][:500]}\n{cost.output[-2000:]}")
     return cost

@@ -76,7 +76,9 @@ def test_a_damaged_segment_counts_as_lost():
 
 def test_it_says_when_it_leaves_items_out_and_takes_them_in_once_there_is_room():
     with searching_stack() as stack:
-        publish(stack, *(dated(stack, f"N{n}", n + 1, text=random.Random(n).randbytes(800).hex(" ", 4)) for n in range(20)))
+        publish(
+            stack, *(dated(stack, f"N{n}", n + 1, text=random.Random(n).randbytes(800).hex(" ", 4)) for n in range(20))
+        )
         change_settings(stack, search_max_mb=0.03)
         stack.run(60)
         kept = titles(stack)

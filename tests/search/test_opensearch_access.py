@@ -25,7 +25,14 @@ SECRET_ARN = f"arn:aws:secretsmanager:us-east-1:{ACCOUNT}:secret:search-AbCdEf"
 def signature_by_the_specification(request, key, scope, signed_names):
     parts, headers = urlsplit(request.url), {name.lower(): value for name, value in request.headers.items()}
     listed = "".join(f"{name}:{({'host': parts.netloc} | headers)[name]}\n" for name in signed_names.split(";"))
-    canonical = [request.method, parts.path, parts.query, listed, signed_names, hashlib.sha256(request.body).hexdigest()]
+    canonical = [
+        request.method,
+        parts.path,
+        parts.query,
+        listed,
+        signed_names,
+        hashlib.sha256(request.body).hexdigest(),
+    ]
     text = ["AWS4-HMAC-SHA256", headers["x-amz-date"], scope, hashlib.sha256("\n".join(canonical).encode()).hexdigest()]
     derived = f"AWS4{key}".encode()
     for part in (*scope.split("/"), "\n".join(text)):
@@ -63,7 +70,9 @@ def test_a_cluster_that_refuses_holds_up_only_the_index():
         assert search_status(stack)["lag_seconds"] > 3000
 
 
-@pytest.mark.parametrize(("function", "methods"), [("api", ["Post"]), ("notify", ["Delete", "Post", "Put"]), ("fetch", [])])
+@pytest.mark.parametrize(
+    ("function", "methods"), [("api", ["Post"]), ("notify", ["Delete", "Post", "Put"]), ("fetch", [])]
+)
 def test_only_the_reader_and_the_writer_may_reach_the_index(function, methods):
     template = Template({"SearchUrl": "https://search.example", "SearchSecretArn": SECRET_ARN})
     granted = granted_to(template, functions_of(template)[function])
