@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from scripts.check_deploy.deployed_stack import DeployedStack
-from scripts.check_deploy.first_release import COMMIT, build_first_release, is_in_history
+from scripts.check_deploy.releases import FIRST_COMMIT, Release, first_release
 from scripts.check_deploy.ministack import ministack
 from scripts.check_deploy.outside_world import OutsideWorld
 from source_monitor_cli.local.server import LoopbackServer
@@ -20,16 +20,16 @@ def require(what: str, found: object, expected: object) -> None:
     print(f"ok: {what}", flush=True)
 
 
-def check(stack: DeployedStack, world: OutsideWorld, first_build: Path | None, build: Path) -> None:
-    stack.deploy(first_build or build, _PARAMETERS)
+def check(stack: DeployedStack, world: OutsideWorld, first: Release | None, current: Release) -> None:
+    stack.deploy(first or current, _PARAMETERS)
     stack.json("POST", "/v1/webhooks", {"url": world.webhook_url})
     world.titles.append("Heron")
     path = f"/v1/sources/{stack.json('POST', '/v1/sources', {'feed_url': world.feed_url})['id']}"
     stack.run_until("the webhook got the first item", lambda: "Heron" in world.announced)
 
-    if first_build:
+    if first:
         tables, parameters = stack.resources("AWS::DynamoDB::Table"), stack.parameters
-        stack.deploy(build)
+        stack.deploy(current)
         require("the upgrade kept the tables", tables.items() - stack.resources("AWS::DynamoDB::Table").items(), set())
         require("the upgrade kept the parameters", parameters.items() - stack.parameters.items(), set())
 
@@ -59,16 +59,16 @@ def main(build: Path, sam: Path, python: Path) -> None:
     with tempfile.TemporaryDirectory() as temporary, LoopbackServer(0) as server:
         folder, world = Path(temporary), OutsideWorld(server.url)
         with ministack(python, folder) as endpoint, server.serving(world.respond):
-            first_build = build_first_release(sam, folder / "first-release") if is_in_history() else None
+            first = first_release(sam, folder / "first-release")
             try:
-                check(DeployedStack(sam, folder, endpoint), world, first_build, build)
+                check(DeployedStack(sam, folder, endpoint), world, first, Release(Path.cwd(), build))
             except BaseException:
                 log = (folder / "ministack.log").read_text()
                 print(f"The end of MiniStack's log:\n{log[-_LOG_CHARACTERS_SHOWN:]}", file=sys.stderr)
                 raise
-    if not first_build:
+    if not first:
         print(
-            f"NOT CHECKED: the upgrade from release 0.1.0, since git has no commit {COMMIT} here. Only a first deploy "
+            f"NOT CHECKED: the upgrade from release 0.1.0, since git has no commit {FIRST_COMMIT} here. Only a first deploy "
             "was checked. In a shallow clone, run `git fetch --unshallow`.",
             file=sys.stderr,
         )

@@ -15,6 +15,7 @@ def write_bridged(build: Path, target: Path, endpoint: str) -> None:
     _drop_demand_for_tls(template)
     _declare_routes(template, endpoint)
     _allow_batches(template)
+    _fix_concurrency(template)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(yaml.safe_dump(_with_secret_arns(template, template)), "utf-8")
 
@@ -66,6 +67,14 @@ def _allow_batches(template: _Template) -> None:
             actions = [actions] if isinstance(actions, str) else actions
             if "sqs:SendMessage" in actions:
                 statement["Action"] = [*actions, "sqs:SendMessageBatch"]
+
+
+def _fix_concurrency(template: _Template) -> None:
+    """MiniStack leaves a Number parameter as text, and then cannot count workers against it."""
+    for function in _of_type(template, "AWS::Serverless::Function").values():
+        for event in function["Events"].values():
+            if scaling := event["Properties"].get("ScalingConfig"):
+                scaling["MaximumConcurrency"] = template["Parameters"][scaling["MaximumConcurrency"]["Ref"]]["Default"]
 
 
 def _with_secret_arns(value: Any, template: _Template) -> Any:

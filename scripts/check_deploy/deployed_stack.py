@@ -12,6 +12,7 @@ from typing import Any
 import boto3
 
 from scripts.check_deploy.bridging import write_bridged
+from scripts.check_deploy.releases import Release
 from scripts.deploy.account import Account
 from source_monitor_cli.client.transport import Transport
 from source_monitor_cli.local.event_sources import scheduled_event
@@ -25,10 +26,10 @@ class DeployedStack:
         self._sam, self._folder, self._endpoint = sam, folder, endpoint
         self._cloudformation = boto3.client("cloudformation")
 
-    def deploy(self, build: Path, parameters: str = "") -> None:
-        write_bridged(build, self._folder / ".aws-sam" / "build" / "template.yaml", self._endpoint)
+    def deploy(self, release: Release, parameters: str = "") -> None:
+        write_bridged(release.build, self._folder / ".aws-sam" / "build" / "template.yaml", self._endpoint)
         command = [sys.executable, "-m", "scripts.deploy", str(self._sam), _NAME, "", parameters]
-        subprocess.run(command, cwd=self._folder, env=os.environ | {"PYTHONPATH": str(Path.cwd())}, check=True)
+        subprocess.run(command, cwd=self._folder, env=os.environ | {"PYTHONPATH": str(release.source)}, check=True)
         account = Account("")
         stack = account.stack(_NAME)
         assert stack
