@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from source_monitor.runtime.environment import SettingsError, load_settings
-from source_monitor.runtime.wiring import current_context
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.functions import Handler
@@ -72,8 +71,6 @@ def local_mode(
             "scrape": settings.scrape_concurrency,
             "maintenance": settings.maintenance_concurrency,
         }
-        # If the last run was killed while it wrote the index, its lease would keep new items out for five minutes.
-        current_context().search_index.release(None)
         workers = Workers(aws, settings.tick_seconds, concurrency)
         try:
             workers.start()

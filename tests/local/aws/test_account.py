@@ -113,10 +113,13 @@ def test_rows_objects_and_tokens_come_back_from_the_data_folder(tmp_path):
 
 def test_a_restart_frees_the_leases_of_dead_workers(tmp_path):
     due, lease = {"n": {"N": "9999999999"}}, {"lt": {"S": "token"}, "lu": {"N": "9999999999"}}
+    search_index = {"pk": {"S": "search"}, "sk": {"S": "-"}}
     with local_aws(data=tmp_path):
         for name, item in (("SOURCES", KEY | lease), ("JOBS", KEY | lease), ("JOBS", {"id": {"S": "waiting"}})):
             boto3.client("dynamodb").put_item(TableName=table(name), Item=item | due)
+        boto3.client("dynamodb").put_item(TableName=table("CONTROL"), Item=search_index | lease)
     with local_aws(data=tmp_path) as aws:
+        assert aws.rows("ControlTable") == [search_index]
         assert aws.rows("SourcesTable") == [KEY | due | {"fu": {"BOOL": True}}]
         freed, waiting = aws.rows("JobsTable")
         assert set(freed) == {"id", "n"}

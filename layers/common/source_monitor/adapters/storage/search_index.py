@@ -45,11 +45,9 @@ class SearchIndexStore:
             return True
         return False
 
-    def release(self, lease: Lease | None) -> None:
-        """With None it ends anyone's lease, which is safe only when no writer can be running."""
+    def release(self, lease: Lease) -> None:
         with suppress(ConditionFailedError):
-            held = ControlRow.held_by(lease) if lease else ControlRow.lease_token.exists()
-            ControlRow.change(_INDEX, ControlRow.releasing(), held)
+            ControlRow.change(_INDEX, ControlRow.releasing(), ControlRow.held_by(lease))
 
     def due_tasks(self, now: Instant, limit: int) -> list[IndexTask]:
         rows = ControlRow.query(
