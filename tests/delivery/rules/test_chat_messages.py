@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from source_monitor.delivery.rules.chat_markup import DISCORD, SLACK
+from source_monitor.delivery.rules.chat_markup import DISCORD, GOOGLE_CHAT, SLACK, markup_for
 from source_monitor.delivery.rules.chat_messages import chat_text, notices_for_one_message
 from source_monitor.delivery.rules.notices import notice_of
 from source_monitor.delivery.rules.samples import sample_event
 from source_monitor.domain.events import EventType
+from source_monitor.domain.subscriptions import WebhookFormat
 
-both_chats = pytest.mark.parametrize("markup", [SLACK, DISCORD], ids=["slack", "discord"])
+each_chat = pytest.mark.parametrize("markup", [SLACK, GOOGLE_CHAT, DISCORD], ids=["slack", "google", "discord"])
 SIGNS = [*"[]()<>|!@`\\&*_#:\n ", "😀", "](https://forged.example)", "<https://forged.example|x>", "[x]: ", "&lt;", "x"]
 TRICKS = st.lists(st.sampled_from([*SIGNS, "<!channel>", "@everyone", "<@123>"]), max_size=8).map("".join)
 TEXTS = st.builds(lambda text, times: text * times, TRICKS, st.sampled_from([1, 1, 400]))
@@ -30,7 +31,7 @@ def targets_in(markdown):
     return [token.attrs.get("href", "an image") for token in inline if token.type in ("link_open", "image")]
 
 
-@both_chats
+@each_chat
 @settings(max_examples=80, derandomize=True)
 @given(TEXTS, TEXTS, TEXTS, TEXTS, st.sampled_from([1, 2, 9]))
 def test_feed_text_neither_mentions_nor_links_nor_outgrows_a_message(markup, title, summary, source, path, count):
@@ -40,7 +41,7 @@ def test_feed_text_neither_mentions_nor_links_nor_outgrows_a_message(markup, tit
     text = chat_text(notices, markup)
     assert 0 < len(text.encode("utf-16-le")) // 2 <= markup.max_length
     assert notices_for_one_message(notices, markup) > 0
-    if markup is SLACK:
+    if markup is not DISCORD:
         # Mattermost turns Slack's links into Markdown's.
         text = re.sub(r"<(https://example\.com/[^\n<|>]+)\|([^|\n>]+)>", r"[\2](\1)", text)
         assert "<" not in text
@@ -48,10 +49,22 @@ def test_feed_text_neither_mentions_nor_links_nor_outgrows_a_message(markup, tit
     assert not re.search(r"@\w", html.unescape(re.sub(r"\]\(https://example\.com/\S+\)", "", text)))
 
 
-@both_chats
+@each_chat
 @pytest.mark.parametrize("title", ["https://bank.example/login", "bank.example", "Sign in at www.bank.example"])
 def test_a_title_that_reads_as_an_address_shows_where_it_really_leads(markup, title):
     assert "example.com: " in chat_text([item_notice(title)], markup)
+
+
+@pytest.mark.parametrize(
+    ("host", "headline"),
+    [
+        ("hooks.slack.com", "<https://example.com/?a=1&amp;b=2|AT&amp;T &lt;users/all&gt;> — Source"),
+        ("chat.googleapis.com", "<https://example.com/?a=1&b=2|AT&T ‹users/all›> — Source"),
+    ],
+)
+def test_only_a_chat_that_reads_escapes_is_sent_them(host, headline):
+    notice = item_notice("AT&T <users/all>", url="https://example.com/?a=1&b=2")
+    assert chat_text([notice], markup_for(WebhookFormat.SLACK, f"https://{host}/hook")) == headline
 
 
 @pytest.mark.parametrize("url", [None, "javascript:alert(1)", "https://example.com/" + "a" * 1000])
@@ -59,7 +72,7 @@ def test_an_item_without_a_usable_link_or_a_title_still_reads_well(url):
     assert chat_text([item_notice(None, "Only a summary.", url)], SLACK) == "Only a summary. — Source"
 
 
-@both_chats
+@each_chat
 def test_a_flood_is_one_digest_that_puts_trouble_first_and_counts_the_rest(markup):
     notices = [*(item_notice(f"Item {n}") for n in range(900)), notice_of(sample_event(EventType.SOURCE_DOWN, 0))]
     assert notices_for_one_message(notices, markup) == len(notices)

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from source_monitor.core.context import Context
-from source_monitor.delivery.rules import chat_markup
 from source_monitor.delivery.rules.batches import webhook_body
+from source_monitor.delivery.rules.chat_markup import markup_for
 from source_monitor.delivery.rules.chat_messages import chat_text, notices_for_one_message, stand_in_text
 from source_monitor.delivery.rules.notices import Notice, notice_of
 from source_monitor.delivery.rules.pagerduty import pagerduty_call
@@ -13,8 +13,6 @@ from source_monitor.delivery.whole_items import with_whole_items
 from source_monitor.domain.events import Event, Json
 from source_monitor.domain.masking import SourceSecrets
 from source_monitor.domain.subscriptions import Receiver, WebhookFormat
-
-_MARKUPS = {WebhookFormat.SLACK: chat_markup.SLACK, WebhookFormat.DISCORD: chat_markup.DISCORD}
 
 
 def compose_body(
@@ -28,13 +26,14 @@ def compose_body(
     if receiver.format is WebhookFormat.PAGERDUTY:
         (notice,) = _notices(context, events[:1])
         return _encoded(pagerduty_call(events[0], notice, receiver.routing_key or "")), 1
-    markup, notices = _MARKUPS[receiver.format], _notices(context, events)
+    markup, notices = markup_for(receiver.format, receiver.url), _notices(context, events)
     count = notices_for_one_message(notices, markup) if may_leave_some else len(notices)
     return _encoded(markup.payload(chat_text(notices[:count], markup))), count
 
 
 def stand_in_body(receiver: Receiver, events: Sequence[Event]) -> bytes:
-    return _encoded(_MARKUPS[receiver.format].payload(stand_in_text([event.type for event in events])))
+    text = stand_in_text([event.type for event in events])
+    return _encoded(markup_for(receiver.format, receiver.url).payload(text))
 
 
 def _notices(context: Context, events: Sequence[Event]) -> list[Notice]:
