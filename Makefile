@@ -25,7 +25,7 @@ unexport FEEDS PARAMETERS
 export FEEDS_AS_TYPED := $(value FEEDS)
 export PARAMETERS_AS_TYPED := $(value PARAMETERS)
 
-.PHONY: help setup run demo test pytest lint format generate bench validate build deploy build-host check-built check-deploy
+.PHONY: help setup run demo test pytest test-opensearch lint format generate bench validate build deploy build-host check-built check-deploy
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1:\2/p' Makefile | awk -F: '{printf "%-18s%s\n", $$1, $$2}'
@@ -44,6 +44,9 @@ test: .venv/.dev ## lint and run the tests, side by side
 
 pytest: .venv/.dev
 	$(BIN)/pytest -n 2 -q -rfEs
+
+test-opensearch: .venv/.dev ## run the search tests against a real OpenSearch, which micromamba installs
+	sh scripts/with_opensearch.sh $(BIN)/pytest -q -rfEs tests/search -k opensearch
 
 lint: .venv/.dev ## check style, types, import rules and the template
 	$(BIN)/ruff check .

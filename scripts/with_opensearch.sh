@@ -3,7 +3,10 @@
 # micromamba installs it from conda-forge, once, in OPENSEARCH_PREFIX.
 set -eu
 prefix=${OPENSEARCH_PREFIX:-${TMPDIR:-/tmp}/source-monitor-opensearch}
-[ -e "$prefix/bin/opensearch" ] || micromamba create -q -y -p "$prefix" -c conda-forge opensearch=3.5.0
+if [ ! -e "$prefix/bin/opensearch" ]; then
+    command -v micromamba >/dev/null || { echo "Installing OpenSearch needs micromamba on the path." >&2; exit 1; }
+    micromamba create -q -y -p "$prefix" -c conda-forge opensearch=3.5.0
+fi
 home=$prefix/libexec/opensearch
 mkdir -p "$home/plugins"
 

@@ -13,11 +13,15 @@ import requests
 from botocore.credentials import ReadOnlyCredentials
 
 from source_monitor.adapters.search.opensearch_http import OpenSearchIndex
+from source_monitor.domain.query import EVERYTHING
+from source_monitor.domain.search import SearchUnavailableError
+from source_monitor.domain.search_index import Contents
 from source_monitor_cli.local.functions import functions_of
 from source_monitor_cli.local.template import ACCOUNT, Template
 from tests.support.permissions import granted_to
 from tests.support.searching import publish, search_status, searching_stack
 from tests.support.site import Reply, Site, entry
+from tests.support.stack import running_stack
 
 SECRET_ARN = f"arn:aws:secretsmanager:us-east-1:{ACCOUNT}:secret:search-AbCdEf"
 
@@ -52,11 +56,26 @@ def test_a_request_to_amazons_is_signed_for_its_region(monkeypatch, host):
     assert fields["Signature"] == signature_by_the_specification(sent[0], "key", scope, fields["SignedHeaders"])
 
 
-def test_a_password_comes_from_the_secret():
+def test_a_password_comes_from_the_secret_that_the_stack_names():
+    def with_secret(call, apply):
+        is_ours = call.params.get("SecretId") == SECRET_ARN
+        return {"SecretString": json.dumps({"username": "reader", "password": "pä€"})} if is_ours else apply()
+
+    with (
+        Site() as cluster,
+        running_stack({"SearchUrl": cluster.base, "SearchSecretArn": SECRET_ARN}) as stack,
+        stack.aws.intercepted(with_secret),
+        pytest.raises(SearchUnavailableError, match="HTTP 404"),
+    ):
+        stack.context.search_engine.newest(Contents(), EVERYTHING, (), 1)
+    assert cluster.requests[0].headers["Authorization"] == "Basic " + base64.b64encode("reader:pä€".encode()).decode()
+
+
+def test_a_password_can_be_in_the_url_where_there_is_no_secret():
     with Site(routes={"/items/_count": Reply(b"{}")}) as site:
-        secret = json.dumps({"username": "reader", "password": "pä€"})
-        OpenSearchIndex(site.base, "items", None, lambda: secret).send("POST", "/_count", seconds=5)
-    assert site.requests[0].headers["Authorization"] == "Basic " + base64.b64encode("reader:pä€".encode()).decode()
+        url = site.base.replace("//", "//reader:a%40b@")
+        OpenSearchIndex(url, "items", None, None).send("POST", "/_count", seconds=5)
+    assert site.requests[0].headers["Authorization"] == "Basic " + base64.b64encode(b"reader:a@b").decode()
 
 
 def test_a_cluster_that_refuses_holds_up_only_the_index():

@@ -6,7 +6,7 @@ import feedparser
 import pytest
 
 from source_monitor_cli.local.http_api import call_api
-from tests.support.searching import dated, publish, searching_stack
+from tests.support.searching import dated, publish
 from tests.support.site import Reply, entry, rss
 
 ENCLOSURE = (
@@ -15,9 +15,8 @@ ENCLOSURE = (
 
 
 @pytest.fixture
-def stack():
-    with searching_stack() as stack:
-        yield stack
+def stack(searching):
+    return searching
 
 
 def saved(stack, **fields):

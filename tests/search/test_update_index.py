@@ -2,7 +2,7 @@ import pytest
 
 from source_monitor.domain.times import DAY, HOUR
 from tests.support.crashes.faults import is_write
-from tests.support.searching import change_settings, lose_index, publish, search_status, titles
+from tests.support.searching import change_settings, lose_index, publish, search_status, searching_stack, titles
 from tests.support.site import entry, page, redirect, rss
 
 
@@ -127,3 +127,20 @@ def test_a_writer_that_finds_the_lease_taken_changes_nothing(searching):
     assert titles(stack) == ["Entry 1"]
     stack.run(301)
     assert titles(stack) == ["Entry 2", "Entry 1"]
+
+
+def test_a_fetch_makes_the_same_calls_with_search_as_without():
+    def calls_of_fetches(**settings):
+        with searching_stack(**settings) as stack:
+            site = stack.site(rss(entry(1)))
+            source, operations = stack.create(site.feed_url, max_items=1), []
+            for feed in (rss(entry(1)), rss(entry(2), entry(1, title="Edited"))):
+                site.serve(feed)
+                stack.call("POST", f"/v1/sources/{source['id']}/fetch")
+                with stack.aws.recorded() as calls:
+                    stack.drain("fetch")
+                operations.append(sorted(call.operation for call in calls))
+            assert len(stack.events("item.created,item.updated")) == 3
+            return operations
+
+    assert calls_of_fetches() == calls_of_fetches(search_enabled="false")
