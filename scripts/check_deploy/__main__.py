@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 from scripts.check_deploy.deployed_stack import DeployedStack
-from scripts.check_deploy.releases import FIRST_COMMIT, Release, first_release
 from scripts.check_deploy.ministack import ministack
 from scripts.check_deploy.outside_world import OutsideWorld
+from scripts.check_deploy.releases import FIRST_COMMIT, Release, first_release
 from source_monitor_cli.local.server import LoopbackServer
 
 _PARAMETERS = """AllowPrivateNetworks=true DomainOverrides='{"example.com": 30, "example.org": 6}'"""

@@ -148,6 +148,9 @@ def test_the_demo_shows_every_health_state_and_keeps_nothing(up, tmp_path, monke
     categories = {source["last_error"]["category"] for source in sources if source["last_error"]}
     assert categories == {"network", "blocked", "auth", "parse"}
     assert [(outage["domain"], outage["sources"]) for outage in demo.get("/v1/outages")] == [("localhost", 10)]
+    query = demo.wait_for(r"source-monitor search (\w+) --distinct")[1]
+    assert len(demo.get(f"/v1/items?q={query}")) == 3
+    assert [len(story["also_in"]) for story in demo.get(f"/v1/items?q={query}&distinct=true")] == [2]
     data = demo.wait_for(r"Data +(.*)")[1]
     demo.process.terminate()
     assert demo.process.wait(15) == 0

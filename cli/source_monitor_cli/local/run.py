@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from source_monitor.domain.settings import ENVIRONMENT_PREFIX, variable_name
 from source_monitor_cli.local.console import Terminal
-from source_monitor_cli.local.demo.show import DEMO_ENVIRONMENT, demo_site, play
+from source_monitor_cli.local.demo.show import DEMO_ENVIRONMENT, demo_site, play, search_tip
 from source_monitor_cli.local.discovery import announced
 from source_monitor_cli.local.feeds import add_feeds, read_arguments
 from source_monitor_cli.local.mode import LocalMode, local_mode
@@ -53,6 +53,8 @@ def run(arguments: list[str], *, host: str, port: int, data: Path, tick: float |
             if demo:
                 play(mode, site)
                 terminal.say(("The demo's feeds are in place: ", "bold"), _dashboard_link(mode, shows_token))
+                if tip := search_tip(mode):
+                    terminal.say(tip)
             while True:
                 time.sleep(3600)
         terminal.say("Stopped.")

@@ -23,6 +23,9 @@ class Publication:
         return re.sub(r"\W+", "-", self.name.lower())
 
 
+# Three publications carry this headline, which makes their items one story.
+_SHARED_STORY = "Council backs the new cycle bridge"
+SHARED_STORY_QUERY = "bridge"
 _POLLED_EVERY_MINUTE: dict[str, object] = {"adaptive_fetching_enabled": False, "fetch_interval_minutes": 1}
 
 PUBLICATIONS = (
@@ -30,7 +33,7 @@ PUBLICATIONS = (
         "Harbour Gazette",
         "news local",
         "1d4ed8",
-        "Ferry timetable changes for winter|Council backs the new cycle bridge|Fish market reopens after repairs"
+        f"Ferry timetable changes for winter|{_SHARED_STORY}|Fish market reopens after repairs"
         "|Storm barrier passes its first test|Library extends its evening hours",
         source_fields=_POLLED_EVERY_MINUTE,
     ),
@@ -75,14 +78,15 @@ PUBLICATIONS = (
         "Trail Conditions",
         "outdoors local",
         "a16207",
-        "North ridge is icy above the hut|Footbridge at the mill is closed|Fallen trees cleared on the lake path",
+        "North ridge is icy above the hut|Footbridge at the mill is closed|Fallen trees cleared on the lake path"
+        f"|{_SHARED_STORY}",
         script=("feed", "error", "feed", "feed", "error"),
     ),
     Publication(
         "Transit Alerts",
         "news local",
         "be123c",
-        "Line 4 diverted this weekend|Lifts at Central back in service|Night buses run on the holiday",
+        f"Line 4 diverted this weekend|{_SHARED_STORY}|Lifts at Central back in service|Night buses run on the holiday",
         script=("error", "error", "feed", "error"),
     ),
     Publication(

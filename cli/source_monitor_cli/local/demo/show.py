@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from source_monitor.domain.settings import variable_name
-from source_monitor_cli.local.demo.catalogue import PUBLICATIONS, Publication
+from source_monitor_cli.local.demo.catalogue import PUBLICATIONS, SHARED_STORY_QUERY, Publication
 from source_monitor_cli.local.demo.platform import CHANNELS
 from source_monitor_cli.local.demo.site import DemoSite
 from source_monitor_cli.local.errors import LocalModeError
@@ -40,6 +40,21 @@ def play(mode: LocalMode, site: DemoSite) -> None:
         if request(mode, "GET", "/v1/outages")[1].get("data"):
             return
         time.sleep(_ROUND_SECONDS)
+
+
+def search_tip(mode: LocalMode) -> str | None:
+    """Waits until the index has the shared story, and says how to find it. None if search is turned off."""
+    for _ in range(_MAX_ROUNDS):
+        status, found = request(mode, "GET", f"/v1/items?q={SHARED_STORY_QUERY}&distinct=true")
+        if status == 409:
+            break
+        if story := next((item for item in found.get("data", ()) if len(item["also_in"]) > 1), None):
+            return (
+                f"Several feeds carry “{story['title']}”. Search for it on the Items page, or see it once with: "
+                f"source-monitor search {SHARED_STORY_QUERY} --distinct"
+            )
+        time.sleep(_ROUND_SECONDS)
+    return None
 
 
 def _add(mode: LocalMode, site: DemoSite, publication: Publication) -> str:
