@@ -90,3 +90,10 @@ def test_a_fleet_too_small_for_an_outage_has_its_sources_called_down_and_no_prob
         stack.drain()
     assert told(stack) == ["source.down"]
     assert [stack.get(source)["consecutive_fetch_failures"] for source in sources_of(small)] == [2, 0, 0]
+
+
+def test_its_start_does_not_pass_for_an_outage_of_the_largest_domain(stack, fleet):
+    with unreachable(fleet):
+        force(stack, fleet[0].sources[:10])
+        stack.run()
+    assert open_scopes(stack) == ["own"]

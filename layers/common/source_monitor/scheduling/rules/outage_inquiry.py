@@ -42,7 +42,8 @@ def scopes_of(report: FailureReport) -> tuple[str, ...]:
 def needs_inquiry(scope: str, reports: Sequence[FailureReport], worked_at: Instant, now: Instant) -> bool:
     """`reports` are those of the scope."""
     awaited = any(report.awaits_down and not _is_the_feeds_own(report, worked_at) for report in reports)
-    return awaited or _are_enough(scope, _witnesses(scope, reports, worked_at, now))
+    # As many as make a domain's outage also put our network in doubt, or its loss would pass for the largest domain's.
+    return awaited or len(_witnesses(scope, reports, worked_at, now)) >= DOMAIN_WITNESSES
 
 
 def last_success(record: ScopeRecord, sample: Iterable[Source]) -> Instant:
