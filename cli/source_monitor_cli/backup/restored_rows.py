@@ -6,23 +6,24 @@ from source_monitor.adapters.storage.codec import Codec
 from source_monitor.adapters.storage.source_row import SourceRow, row_of, source_of
 from source_monitor.adapters.storage.sources import url_claim_of
 from source_monitor.domain.pushes import HubRecord, Pushes
-from source_monitor.domain.source import Reason, Schedule
+from source_monitor.domain.source import Reason, Schedule, Source
 from source_monitor.domain.subscriptions import Delivery
+from source_monitor.sources.rules.outage_holds import source_after_release
 from source_monitor_cli.backup.row_kinds import HUB, OF_ONE_STACK, URL_CLAIM, text_of
 from source_monitor_cli.backup.store import CONTROL, JOBS, SOURCES
 from source_monitor_cli.local.disk.leases import without_lease
 from source_monitor_cli.local.disk.row_json import Row
 
 _HUB_RECORD, _DELIVERY = Codec(HubRecord), Codec(Delivery)
-# A source's pushes, and its due time with the reason and the time of planning.
-_PUSH_ATTRIBUTES = ("ps", "n", "r", "w")
+# A source's due time, with the reason and the time of planning.
+_SCHEDULE_ATTRIBUTES = ("n", "r", "w")
 
 
 def restored(table: str, row: Row, now: float) -> Row | None:
     """Returns None for a row that is left out."""
     row = without_lease(table, row)
     if table == SOURCES:
-        return _unsubscribed_source(row, now)
+        return _released_source(_unsubscribed_source(row, now), now)
     if table != CONTROL:
         return row
     partition = text_of(row, "pk")
@@ -54,9 +55,21 @@ def _unsubscribed_source(row: Row, now: float) -> Row:
     # It was polled seldom only because pushes were expected.
     if source.schedule and source.schedule.reason is Reason.PUSH_BACKSTOP:
         source = replace(source, schedule=Schedule(round(now, 3), Reason.INTERVAL, round(now, 3)))
+    return _with_attributes_of(source, ("ps", *_SCHEDULE_ATTRIBUTES), row)
+
+
+def _released_source(row: Row, now: float) -> Row:
+    """Its outage may have ended during the backup, and then nothing would let it go. One still open holds it again."""
+    if row.get("r") != {"S": Reason.OUTAGE.value}:
+        return row
+    source = source_after_release(source_of(SourceRow.from_raw_data(row)), round(now, 3))
+    return _with_attributes_of(source, _SCHEDULE_ATTRIBUTES, row)
+
+
+def _with_attributes_of(source: Source, names: tuple[str, ...], row: Row) -> Row:
     changed = row_of(source).serialize()
-    kept = {name: value for name, value in row.items() if name not in _PUSH_ATTRIBUTES}
-    return kept | {name: changed[name] for name in _PUSH_ATTRIBUTES if name in changed}
+    kept = {name: value for name, value in row.items() if name not in names}
+    return kept | {name: changed[name] for name in names if name in changed}
 
 
 def _unsubscribed_hub(row: Row) -> Row | None:
