@@ -43,6 +43,7 @@ class _StatusCollector:
         dead = {role.value: queue.dead for role, queue in status.queues.items()}
         yield _gauges("queue_dead", "Messages in the dead-letter queue.", "queue", dead)
         yield _gauge("scheduler_lag_seconds", "How long the most overdue source has waited.", status.lag_seconds)
+        yield _gauge("search_lag_seconds", "How far the search index is behind the items.", status.search.lag_seconds)
 
 
 def _gauge(name: str, description: str, value: float) -> GaugeMetricFamily:
