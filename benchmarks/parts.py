@@ -12,6 +12,7 @@ from benchmarks.freshness import measure as freshness
 from benchmarks.measured import large_feeds, local_size, local_sweep, speed, tick, usage
 from benchmarks.modelled.polls import worker_times
 from benchmarks.search import measure as search
+from benchmarks.simulation.outages.scenarios import simulate_outages
 from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
@@ -24,6 +25,7 @@ _BESIDE_THE_SIMULATION: _Parts = {
     "memory": large_feeds.memory,
     "tick": tick.measure,
     "freshness": freshness.measure,
+    "outages": simulate_outages,
 }
 
 

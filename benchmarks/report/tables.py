@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.freshness.tables import comparison_rows, rate_rows
 from benchmarks.search.tables import search_rows
+from benchmarks.simulation.outages.tables import incident_rows, ordinary_day_rows
 from benchmarks.targets import TARGETS
 
 Table = list[list[str]]
@@ -82,6 +83,8 @@ def tables(report: dict[str, Any]) -> dict[str, Table]:
             },
             _SIMULATED,
         ),
+        "outages": incident_rows(details["outages"]),
+        "ordinary_day": ordinary_day_rows(details["outages"]),
         "search": search_rows(details["search"]),
         "freshness": comparison_rows(details["freshness"]),
         "rates": rate_rows(details["freshness"]),

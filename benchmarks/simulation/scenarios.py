@@ -1,7 +1,6 @@
 """What the simulated fleets go through, and the figures taken from it."""
 
 import gc
-from bisect import bisect_left
 from random import Random
 from typing import Any
 
@@ -112,11 +111,7 @@ def _figures(world: World, began: float) -> dict[str, float]:
         "slot_share": tally.fetches_in_a_slot / fetches,
         "rows_read_per_fetch": tally.rows_read / fetches,
         "most_rows_read": tally.most_rows_read,
-        "busiest_domain_minute": max(map(_busiest_minute, tally.starts.values())),
+        "busiest_domain_minute": tally.busiest_domain_minute(),
         "busiest_index_shard_second": max(world.fleet.index_writes.values()),
         "longest_line_hours": max([0, *(each.next_free - world.now for each in world.fleet.slots.values())]) / HOUR,
     }
-
-
-def _busiest_minute(starts: list[float]) -> int:
-    return max(bisect_left(starts, start + MINUTE) - first for first, start in enumerate(starts))

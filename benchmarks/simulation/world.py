@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ from source_monitor.domain.jobs import QueueDepth
 from source_monitor.domain.outages import Outage
 from source_monitor.domain.scheduling import FetchMessage, Sweep
 from source_monitor.domain.settings import LEASE_SECONDS
-from source_monitor.domain.times import Instant, after
+from source_monitor.domain.times import MINUTE, Instant, after
 from source_monitor.scheduling.domain_holds import hints_to_fetch
 from source_monitor.scheduling.rules.selection import horizon_of
 from source_monitor.scheduling.rules.tick_plan import plan_tick
@@ -51,6 +52,14 @@ class Tally:
     lateness_with_slots: list[float] = field(default_factory=list)
     per_second: Counter[int] = field(default_factory=Counter)
     starts: defaultdict[str, list[Instant]] = field(default_factory=lambda: defaultdict(list))
+
+    def busiest_domain_minute(self) -> int:
+        """The most fetches that one domain got in any 60 seconds."""
+        return max(
+            bisect_left(starts, start + MINUTE) - first
+            for starts in self.starts.values()
+            for first, start in enumerate(starts)
+        )
 
 
 class World:
