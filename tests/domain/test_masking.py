@@ -44,6 +44,23 @@ def test_each_part_of_a_credential_is_a_secret(url, headers, echo):
     assert SourceSecrets.of(url, headers).mask_response(f"No [{echo}] here") == "No [***] here"
 
 
+@pytest.mark.parametrize(
+    ("cut", "shown"),
+    [
+        ("Read it with open-ses…", "Read it with ***…"),
+        ("open open%2Dses…", "open ***…"),
+        ("…esame-1234 lets you in", "…*** lets you in"),
+        ("…n-sesame-12…", "…***…"),
+        ("…1234 and open-s…", "…*** and ***…"),
+        ("…34 doors that we ope…", "…34 doors that we ope…"),
+        ("1234 doors are open", "1234 doors are open"),
+        ("…", "…"),
+    ],
+)
+def test_a_secret_that_a_preview_cuts_in_two_is_masked(cut, shown):
+    assert SourceSecrets.of(URL, {"X-Key": "open-sesame-1234"}).mask_content(cut) == shown
+
+
 def test_content_keeps_ordinary_words_and_the_links_of_its_site():
     secrets = SourceSecrets.of(f"{URL}?key=news", {"Referer": "https://example.com/", "X-Key": "open-sesame"})
     text = "The news at https://example.com/a?key=news and https://example.com/b?key=1, says open-sesame"

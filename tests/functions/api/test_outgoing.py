@@ -130,6 +130,18 @@ def test_the_read_only_token_cannot_guess_a_secret_by_searching(stack):
     assert found(QUERY[:8], stack.aws.token) == 2
 
 
+def test_a_snippet_shows_no_half_of_a_secret(stack):
+    token = "-".join(f"half{number}" for number in range(60))
+    text = f"{'Quay ' * 30} https://example.com/a?member={token} closes"
+    source = stack.add(f"{stack.site(rss(entry(1, text=text))).feed_url}?token={token}")
+    stack.run(60)
+    for query in ("quay", "closes", "half30"):
+        (found,) = stack.ok("GET", f"/v1/items?q={query}", token=stack.aws.read_token)["data"]
+        assert "***" in found["snippet"]
+        assert "half" not in json.dumps(found)
+    stack.ok("DELETE", f"/v1/sources/{source['id']}")
+
+
 def test_an_export_with_masks_is_not_imported(stack):
     exported = stack.call("GET", "/v1/export", token=stack.aws.read_token).body
     started = stack.ok("POST", "/v1/imports?dry_run=true", exported)

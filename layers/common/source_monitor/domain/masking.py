@@ -16,6 +16,9 @@ from source_monitor.domain.urls import MASK, is_secret_parameter, secret_paramet
 _SHORTEST_IN_A_RESPONSE = 4
 # A shorter value may be an ordinary word, as in `?key=news`, which articles must keep.
 _SHORTEST_IN_CONTENT = 8
+# A preview or a snippet has this where its text was cut, which may be in the middle of a secret.
+_CUT = "…"
+_SHORTEST_AT_A_CUT = 4
 # These hold a site's address, a media type or a language, all of which items have for their own reasons.
 _PLAIN_HEADER = re.compile(r"accept(?:-.*)?|cache-control|content-type|host|origin|pragma|referer|sec-.*", re.I)
 _PARAMETER_NAME = re.compile(r"[?&;]([\w.\[\]%-]{1,100}+)=")
@@ -103,8 +106,29 @@ def _mask_values(text: str, values: frozenset[str]) -> str:
             while (start := layer.find(value, end)) >= 0:
                 end = start + len(value)
                 yield start, end
+            yield from _pieces_at_cuts(layer, value)
 
     return _with_masks(text, spans_under_escapes(text, find)) if values else text
+
+
+def _pieces_at_cuts(text: str, value: str) -> Iterator[Span]:
+    """The start of a value that a cut text ends in, the end of one that it starts with, or its middle."""
+    start, end = int(text.startswith(_CUT)), len(text) - text.endswith(_CUT)
+    if start and end < len(text) and end - start >= _SHORTEST_AT_A_CUT and text[start:end] in value:
+        yield start, end
+    if end < len(text) and (size := _overlap(text[:end][-len(value) :], value)):
+        yield end - size, end
+    if start and (size := _overlap(value, text[start : start + len(value)])):
+        yield start, start + size
+
+
+def _overlap(first: str, second: str) -> int:
+    """The length of the longest end of `first` that `second` starts with, or 0 if that is too short to tell much."""
+    place = -1
+    while (place := first.find(second[:_SHORTEST_AT_A_CUT], place + 1)) >= 0:
+        if second.startswith(first[place:]):
+            return len(first) - place if len(first) - place >= _SHORTEST_AT_A_CUT else 0
+    return 0
 
 
 def _secrets_of_urls(text: str) -> Iterator[Span]:
