@@ -8,6 +8,7 @@ import pytest
 
 from source_monitor_cli.backup.archive import Manifest, read_parts, write_archive
 from source_monitor_cli.backup.store import BucketObject, Rows
+from source_monitor_cli.local.template import STACK_NAME
 from tests.backup.stacks import deployed, large_entry, versioned
 from tests.cli.invoking import run
 from tests.support.stack import running_stack
@@ -69,6 +70,18 @@ def test_a_bad_archive_is_refused_before_any_write(archive, tmp_path, spoil, cau
 
 def test_a_folder_with_sources_is_refused(archive, folder):
     assert "already" in run("restore", archive, "--data", folder, code=1).stderr
+
+
+@pytest.mark.parametrize(("path", "fields"), [("/v1/webhooks", {"url": "http://127.0.0.1/hook"}), ("/v1/feeds", {})])
+def test_a_name_that_the_stack_has_given_to_another_is_refused(tmp_path, path, fields):
+    with deployed() as stack:
+        first = stack.ok("POST", path, {"name": "ports", **fields})
+        run("backup", tmp_path / "archive", "--stack", STACK_NAME)
+        run("restore", tmp_path / "archive", "--stack", STACK_NAME)
+        stack.ok("DELETE", f"{path}/{first['id']}")
+        second = stack.ok("POST", path, {"name": "ports", **fields})
+        assert "ports" in run("restore", tmp_path / "archive", "--stack", STACK_NAME, code=1).stderr
+        assert [each["id"] for each in stack.listing(path)] == [second["id"]]
 
 
 def test_a_backup_replaces_a_backup_and_no_other_file(archive, folder):

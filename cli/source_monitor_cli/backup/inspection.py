@@ -10,7 +10,8 @@ from source_monitor.domain.refusals import NewerFormatError
 from source_monitor.domain.times import HOUR
 from source_monitor_cli.backup.archive import Manifest, check_archive, read_parts
 from source_monitor_cli.backup.row_kinds import text_of
-from source_monitor_cli.backup.store import JOBS, BackupError, Rows
+from source_monitor_cli.backup.store import CONTROL, JOBS, BackupError, Rows
+from source_monitor_cli.backup.unique_names import ids_by_name
 from source_monitor_cli.local.disk.row_json import Row
 
 _JOB = Codec(Job)
@@ -26,6 +27,7 @@ class SoundArchive:
     tables: set[str] = field(default_factory=set)
     # A source that was deleted during the backup may be in it, though some of its items are not.
     deleted_sources: set[str] = field(default_factory=set)
+    ids_by_name: dict[str, str] = field(default_factory=dict)
 
 
 def inspect_archive(file: IO[bytes], name: str) -> SoundArchive:
@@ -36,6 +38,8 @@ def inspect_archive(file: IO[bytes], name: str) -> SoundArchive:
             _require_known_format(part.rows, name)
             if part.table == JOBS:
                 archive.deleted_sources |= _deleted_since(part.rows, archive.manifest.started_at - _CLOCK_SLACK_SECONDS)
+            elif part.table == CONTROL:
+                archive.ids_by_name |= ids_by_name(part.rows)
     return archive
 
 

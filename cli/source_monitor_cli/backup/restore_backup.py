@@ -29,6 +29,7 @@ from source_monitor_cli.backup.store import (
     Store,
     in_batches,
 )
+from source_monitor_cli.backup.unique_names import require_free_names
 from source_monitor_cli.local.disk.row_json import Row, from_json, to_json
 
 # An estimate on the slow side, since a job that starts before its source is written ends with nothing done.
@@ -41,6 +42,7 @@ def restore_backup(archive: SoundArchive, store: Store, progress: Progress = lam
         raise BackupError(f"{archive.name} has a {min(unknown)}, which {store.name} lacks. Upgrade that first.")
     if any(store.pages(SOURCES)) and not _was_cut_off(archive, store):
         raise BackupError(f"There are sources in {store.name} already. A backup is restored only where there are none.")
+    require_free_names(archive.ids_by_name, store)
     counts = Counts()
     with tempfile.TemporaryFile() as spool:
         held = _HeldBack(spool)

@@ -4,6 +4,7 @@ from source_monitor_cli.local.disk.row_json import Row
 
 # Partitions of the control table, and the starts of such.
 CURSORS = "subscription"
+OUTPUT_FEEDS = "feed"
 RESTORE_MARK = "restore"
 URL_CLAIM = "url#"
 HUB = "hub#"
