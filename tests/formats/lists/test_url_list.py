@@ -56,6 +56,14 @@ def test_a_row_with_no_header_is_parted_after_what_is_plainly_a_feeds_address():
     ]
 
 
+def test_a_comment_after_a_tab_is_no_name():
+    assert read(f"{A}\t# daily\n{B}\tSea\t# daily\n{B}2\t#1 Sea") == [
+        ListedFeed(A),
+        ListedFeed(B, "Sea"),
+        ListedFeed(f"{B}2", "#1 Sea"),
+    ]
+
+
 def test_newsboats_quoted_words_are_tags():
     assert read(f'{A} "sea" "!" "daily news"') == [ListedFeed(A, tags=("sea", "daily news"))]
 

@@ -17,6 +17,7 @@ _LIKE_ADDRESS = re.compile(
 )
 _COMMENT = re.compile(r"""["\t]*+(?:#|//|;\s|```)""")
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//)(?:\s.*|$)|\s#\S.*")
+_TABBED_COMMENT = re.compile(r"\t *+#\s[^\t]*+$")
 _BULLET = re.compile(r"^(?:[-*•]|[0-9]{1,6}[.)])\s+")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\(((?:[^\s()]++|\([^\s()]*+\))++)\)")
 _NEWSBOAT_LINE = re.compile(r'(\S*[^\s,;])((?: ++"[^"]*+")++)')
@@ -46,7 +47,7 @@ def is_like_address(line: str) -> bool:
 
 def feeds_on(line: str) -> list[ListedFeed]:
     """One for each address. A line with none gives one unusable row, so that it is reported."""
-    line = _BULLET.sub("", line).strip(f"{DELIMITERS} ")
+    line = _TABBED_COMMENT.sub("", _BULLET.sub("", line)).strip(f"{DELIMITERS} ")
     if link := _MARKDOWN_LINK.fullmatch(line):
         return [ListedFeed(link[2], one_line(link[1]))]
     line = _TRAILING_COMMENT.sub("", line) if ADDRESS.match(line) and not _CELL_BREAK.search(line) else line
