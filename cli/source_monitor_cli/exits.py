@@ -73,7 +73,8 @@ def _message_with_advice(error: Exception) -> str:
 
 
 def _with_notes(line: str, error: BaseException) -> str:
-    return ". ".join([line, *getattr(error, "__notes__", ())])
+    notes = getattr(error, "__notes__", ())
+    return ". ".join([line.removesuffix("."), *notes]) if notes else line
 
 
 def _silence_stream(stream: TextIO) -> None:
