@@ -75,7 +75,7 @@ app = typer.Typer(
     epilog="Exit codes: 0 done, 1 refused or failed, 2 bad usage or settings, 3 API unreachable, 4 token refused.",
 )
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, cls=search.SearchCommand if _command is search.search else None)(_command)
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(feeds.app, name="feeds")
 

@@ -30,6 +30,13 @@ def test_search_shows_titles_sources_and_snippets(local):
     assert "26 items in tantivy" in run("status").stdout
 
 
+def test_a_word_after_a_minus_is_left_out_and_not_taken_for_flags(local):
+    assert [item["title"] for item in data("search", "-high", "--tag", "sea", "-n5")] == ["Entry 2"]
+    assert data("search", "tide", "-table") == data("search", "-nothing tide -water") == []
+    assert "Usage" in run("search", "-h").stdout
+    assert "No such option" in run("search", "--tga", "sea", code=2).stderr
+
+
 def test_dump_writes_the_whole_items_of_the_chosen_sources(local):
     items = [json.loads(line) for line in run("dump", "--tag", "sea").stdout.splitlines()]
     assert [item["content"][:7] for item in items] == ["<p>High", "Text of"]
@@ -39,6 +46,7 @@ def test_dump_writes_the_whole_items_of_the_chosen_sources(local):
 def test_a_feed_is_added_edited_and_removed_by_its_name(local):
     url = data("feeds", "add", "Tides", "--query", "tide", "--tag", "sea")["url"]
     assert "Tide table" in requests.get(url, timeout=30).text
+    assert requests.head(url, timeout=30).headers["Content-Type"].startswith("application/atom+xml")
     edited = data("feeds", "edit", "Tides", "--tag", "", "--distinct")
     assert (edited["query"], edited["tags"], edited["distinct"]) == ("tide", [], True)
     assert url in run("feeds", "show", edited["id"]).stdout

@@ -1,11 +1,13 @@
 """The `search` and `dump` commands."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from source_monitor_cli.client import Client, Item, NotFoundError
 from source_monitor_cli.commands import options, typed
@@ -16,11 +18,25 @@ from source_monitor_cli.views.search import index_warning, say_found
 
 _SHOWN = 20
 _TIME = "A time, a date, or a span such as 2h."
+# A minus before a word. "-h" and "-n5" are flags.
+_EXCLUSION = re.compile(r"-(?!n\d+$)[^-].")
+
+
+class SearchCommand(TyperCommand):
+    """Takes the `-table` of `search tide -table` for a part of the query, and not for five short flags."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with_values = {name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts}
+        marked = [
+            f" {arg}" if _EXCLUSION.match(arg) and before not in with_values else arg
+            for before, arg in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, marked)
 
 
 def search(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[QUERY]", help="Such as 'CVE* OR outage' or 'tide NOT table'.")
+        list[str] | None, typer.Argument(metavar="[QUERY]", help="Such as 'CVE* OR outage' or 'tide -table'.")
     ] = None,
     tag: options.Tag = None,
     domain: options.Domain = None,
@@ -38,7 +54,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Search the items of all sources. With no query, list the newest."""
-    client, query = Client(), " ".join(words or ())
+    client, query = Client(), " ".join(word.strip() for word in words or ())
     if rebuild:
         _rebuild(client, query, as_json)
         return

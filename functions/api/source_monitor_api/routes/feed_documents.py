@@ -13,7 +13,8 @@ from source_monitor_api.app import app
 from source_monitor_api.routes.feeds import url_of
 
 
-@app.get("/feeds/<feed_id>/<secret>", include_in_schema=False)
+# Some readers check an address with HEAD before they subscribe.
+@app.route("/feeds/<feed_id>/<secret>", ["GET", "HEAD"], include_in_schema=False)
 def read_feed(feed_id: str, secret: str, format: Literal["atom", "json"] = "atom"):  # type: ignore[no-untyped-def]
     context = current_context()
     feed = feed_with_secret(context, feed_id, secret)
