@@ -135,6 +135,9 @@ def test_every_route_can_be_called(local, openapi, monkeypatch):
         client.items.get(source, found["id"])["content"]
     ]
     assert client.search.rebuild()["kind"] == "search_rebuild"
+    assert list(client.outages.list(open=True)) == []
+    with pytest.raises(api.NotFoundError):
+        client.outages.get("0" * 16)
     client.sources.remove(source)
 
     paths = {path: methods for path, methods in openapi["paths"].items() if path.startswith("/v1")}

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from source_monitor_cli.local.http_api import call_api
+from tests.support.searching import change_settings
 
 
 def status_of(stack, method, path, authorization=None):
@@ -33,6 +34,7 @@ def test_a_wrong_token_gets_a_problem_that_says_so(stack):
 
 
 def test_the_read_token_allows_only_get(stack):
+    change_settings(stack, search_enabled=True)
     for method, path in guarded_routes(stack):
         status = status_of(stack, method, path, f"Bearer {stack.aws.read_token}")
         assert status in ((200, 404) if method == "GET" else (403,)), (method, path)
