@@ -12,6 +12,7 @@ from source_monitor.domain.settings import LEASE_SECONDS
 from tests.support.crashes import faults
 from tests.support.crashes.fetches import ARTICLE, MISSING, PNG, failed
 from tests.support.crashes.world import running_world
+from tests.support.hub import PUBLIC_URL, ScriptedHub
 from tests.support.platforms import Platform
 from tests.support.site import Reply, entry, redirect, rss
 
@@ -23,7 +24,11 @@ EVERY_OPTION = {"AlertEmail": "ops@example.com", "EventBusName": "feeds", "Proxi
 def toured_world():
     with (
         running_world(
-            EVERY_OPTION, favicons_enabled="true", search_enabled="true", domain_fetches_per_minute=6
+            EVERY_OPTION,
+            favicons_enabled="true",
+            search_enabled="true",
+            domain_fetches_per_minute=6,
+            public_url=PUBLIC_URL,
         ) as world,
         world.afresh(),
         # Every body and record goes to the bucket.
@@ -38,6 +43,7 @@ def toured_world():
             source = _feed_with_everything(world, site)
             _troubles(world)
             outage_id = _outage(world)
+            _websub(world)
             _crowded_domain(world)
             ids = _requests(world, site, source)
             yield world, ids | {"outage_id": outage_id}
@@ -133,6 +139,22 @@ def _outage(world):
     dead = stack.fetch(stack.add(world.site(MISSING).feed_url))
     stack.edit(dead, active=False)
     return stack.listing("/v1/outages")[0]["id"]
+
+
+def _websub(world):
+    stack, hub = world.stack, ScriptedHub(world.stack, world.site)
+    source = stack.add(hub.site.feed_url)
+    stack.run(60)
+    (form,) = hub.asked()
+    assert hub.verify(form).status == 200
+    hub.publish(entry(1))
+    assert hub.push(form).status == 204
+    stack.run(60)
+    stack.ok("DELETE", f"/v1/sources/{source['id']}")
+    for _ in range(2):
+        stack.run(60)
+    assert hub.verify(hub.asked("unsubscribe")[-1]).status == 200
+    stack.drain()
 
 
 def _crowded_domain(world):
