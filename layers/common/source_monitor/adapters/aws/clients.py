@@ -7,6 +7,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
+from source_monitor.adapters.aws.dynamodb_shortcuts import take_shortcuts
 from source_monitor.adapters.aws.tls import SharedContext
 
 AWS_ERRORS = (BotoCoreError, ClientError)
@@ -27,8 +28,10 @@ class Clients:
         key = (service, single_try_seconds)
         with self._lock:
             if key not in self._made:
-                self._made[key] = self._session.client(service, config=_config(service, single_try_seconds))
-                self._tls.serve(self._made[key])
+                client = self._made[key] = self._session.client(service, config=_config(service, single_try_seconds))
+                self._tls.serve(client)
+                if service == "dynamodb":
+                    take_shortcuts(client)
             return self._made[key]
 
     def credentials(self) -> Any:

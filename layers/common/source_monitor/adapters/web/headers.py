@@ -43,7 +43,7 @@ def outgoing(request: Request, url: str, cookies: CookieJar) -> dict[str, bytes]
     headers.update(_FIXED)
     if not all(map(_NAME.fullmatch, headers)):
         raise UnexpectedResponseError(Cause.CLIENT_ERROR, "A custom header has a name that HTTP does not allow.")
-    if earned := _cookies_for(url, cookies):
+    if len(cookies) and (earned := _cookies_for(url, cookies)):
         headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
     return {name: _wire_value(value) for name, value in headers.items() if name.lower() not in _FRAMING}
 
@@ -55,7 +55,8 @@ def incoming(answer: HTTPResponse) -> Mapping[str, str]:
 
 
 def keep_cookies(answer: HTTPResponse, url: str, cookies: CookieJar) -> None:
-    cookies.extract_cookies(answer, urllib.request.Request(url))  # type: ignore[arg-type]
+    if "set-cookie" in answer.headers:
+        cookies.extract_cookies(answer, urllib.request.Request(url))  # type: ignore[arg-type]
 
 
 def _cookies_for(url: str, cookies: CookieJar) -> str | None:
@@ -86,4 +87,4 @@ def _wire_value(value: str) -> bytes:
     Text outside Latin-1 can only have come from a person, and is sent as UTF-8.
     """
     line = _BREAKS.sub(" ", value).strip(" \t")
-    return line.encode("latin-1" if max(line, default="") <= "\xff" else "utf-8", errors="replace")
+    return line.encode("latin-1" if line.isascii() or max(line) <= "\xff" else "utf-8", errors="replace")
