@@ -128,3 +128,9 @@ def test_a_text_too_large_for_memory_is_cut_and_closed(monkeypatch):
     monkeypatch.setattr(long_text, "MAX_TEXT_BYTES", 1_000_000)
     assert sanitised(f"<p>{'a' * 300_000}</p>", BASE).endswith("a</p>")
     assert sanitised(f"<p>🐟{'a' * 300_000}</p>", BASE).endswith("a</p> [...]")
+
+
+def test_a_value_that_looks_like_an_address_attribute_stays_a_value():
+    html = '<math xml:lang=" href=" title="/a onclick=evil() "></math><q cite="b?c=1&amp;copy=\'2&quot;">href="d"</q>'
+
+    assert sanitised(html, BASE) == html.replace('cite="b', 'cite="https://example.com/log/b')

@@ -7,6 +7,7 @@ parts and centuries, which they take from today's date.
 import re
 import unicodedata
 from datetime import UTC, date, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 from source_monitor.domain.times import Instant
 from source_monitor.formats.dates.months import month_named, with_month_numbers_named
@@ -18,6 +19,13 @@ _YEARS = range(1800, 2200)
 _FILLERS = frozenset({"at", "of", "the", "on", "de", "del", "um", "à", "г", "st", "nd", "rd", "th", "er", "t"})
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
+_CLOCK = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]"
+_RFC_3339 = re.compile(rf"20[0-9]{{2}}(?:-[0-9]{{2}}){{2}}T{_CLOCK}(?:\.[0-9]{{1,6}})?(?:Z|[+-][01][0-9]:[0-5][0-9])")
+# "-0000" is left out, since the library gives it no zone.
+_RFC_822 = re.compile(
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), [0-9]{2} (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) 20[0-9]{2} "
+    rf"{_CLOCK} (?:GMT|(?!-0000)[+-][01][0-9][0-5][0-9])"
+)
 _UNIX_TIME = re.compile(r"(1\d{9})(\d{3})?")
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?)?(?!\d)")
 _TIME = re.compile(
@@ -41,11 +49,18 @@ def read_date(text: str | None, language: str | None = None) -> Instant | None:
     if unix := _UNIX_TIME.fullmatch(text):
         return float(f"{unix[1]}.{unix[2] or 0}")
     try:
-        moment = _parse_datetime(_COMPACT.sub(_spelled_out, text), (language or "").lower())
+        moment = _parse_standard(text) or _parse_datetime(_COMPACT.sub(_spelled_out, text), (language or "").lower())
     except (ValueError, OverflowError):
         return None
     placeholder = moment.year not in _YEARS or moment.timestamp() == 0
     return None if placeholder else round(moment.timestamp(), 3)
+
+
+def _parse_standard(text: str) -> datetime | None:
+    """Nearly every date is written just as RSS or Atom asks, and the standard library reads those much faster."""
+    if _RFC_3339.fullmatch(text):
+        return datetime.fromisoformat(text)
+    return parsedate_to_datetime(text) if _RFC_822.fullmatch(text) else None
 
 
 def _spelled_out(compact: re.Match[str]) -> str:

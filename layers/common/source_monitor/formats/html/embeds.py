@@ -7,7 +7,7 @@ from source_monitor.formats import values
 from source_monitor.formats.xml.references import References
 
 _REST = r"""(?=[\s/>])(?P<rest>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>=]++|=)*+)>?"""
-_WORTH_A_LOOK = re.compile(r"<(?:iframe|embed|object|noscript)|data-|srcset", re.IGNORECASE)
+_WORTH_A_LOOK = ("<iframe", "<embed", "<object", "<noscript", "data-", "srcset")
 _MEDIA = re.compile(rf"<(?P<name>iframe|embed|object|img|/?noscript){_REST}", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-url")
@@ -19,7 +19,8 @@ _resolved = References().resolved
 
 def with_embeds_restored(markup: str) -> str:
     """Not a sanitiser: its result goes to one."""
-    return _MEDIA.sub(_Restorer().rewritten, markup) if _WORTH_A_LOOK.search(markup) else markup
+    lowered = markup.lower()
+    return _MEDIA.sub(_Restorer().rewritten, markup) if any(sign in lowered for sign in _WORTH_A_LOOK) else markup
 
 
 class _Restorer:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from html import escape, unescape
 from itertools import chain, pairwise
 
@@ -37,7 +36,18 @@ _ATTRIBUTES = {
     "math": {"display"},
     "mi": {"mathvariant"},
 }
-_URL_ATTRIBUTES = frozenset({"href", "src", "poster", "cite"})
+_CLEANER = nh3.Cleaner(
+    tags=KEPT_TAGS,
+    clean_content_tags=_HIDDEN,
+    attributes=_ATTRIBUTES,
+    url_schemes=values.LINK_SCHEMES,
+    set_tag_attribute_values={"audio": {"controls": ""}, "video": {"controls": ""}},
+)
+_URL_ATTRIBUTES = ("href", "src", "poster", "cite")
+# Any address but a plain web URL.
+_DOUBTFUL_URL = re.compile(
+    rf"""[ :](?:{"|".join(_URL_ATTRIBUTES)})="(?!https?://[A-Za-z0-9.-]++(?:/[!#-~]{{0,2000}}+)?")"""
+)
 _BLOCKS = {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("hr", "li", "p", "pre", "section", "td", "th", "tr"),
@@ -57,13 +67,18 @@ _GROWTH = 4
 _GROWTH_CHARACTERS = 256 * 1024
 # nh3 writes every tag in this one way, and escapes "<" in text.
 _WRITTEN_TAG = re.compile(r'<([a-z0-9]+)((?: [a-z-]+="[^"]*")*)>')
-_WRITTEN_ATTRIBUTE = re.compile(r' ([a-z-]+)="([^"]*)"')
+_TAG_WITH_ATTRIBUTES = re.compile(r'<[a-z0-9]++ (?:[^>"]++|"[^"]*+")*+>')
+# In MathML a name can have a prefix, as "xml:lang" does.
+_WRITTEN_ATTRIBUTE = re.compile(r' ([a-z:-]+)="([^"]*)"')
 
 
 def sanitised(html: str, base_url: str) -> str:
     """Returns the HTML with absolute URLs, and with nothing that can run script or restyle the page around it."""
-    cleaner = _cleaner(base_url)
-    return "".join(_cleaned_pieces(html, lambda piece: cleaner.clean(with_embeds_restored(piece)))).strip()
+
+    def clean(piece: str) -> str:
+        return _with_urls_checked(_CLEANER.clean(with_embeds_restored(piece)), base_url)
+
+    return "".join(_cleaned_pieces(html, clean)).strip()
 
 
 def plain_text(html: str) -> str:
@@ -117,20 +132,26 @@ def with_image_urls(sanitised_html: str, replacements: Mapping[str, str]) -> str
     return _WRITTEN_TAG.sub(tag, sanitised_html)
 
 
-@lru_cache(maxsize=16)
-def _cleaner(base_url: str) -> nh3.Cleaner:
-    public_base = values.public_base(base_url)
+def _with_urls_checked(cleaned: str, base_url: str) -> str:
+    """Makes each address absolute, or drops it if its scheme is not allowed there.
 
-    def checked(_tag: str, attribute: str, value: str) -> str | None:
-        if attribute not in _URL_ATTRIBUTES:
-            return value
-        return values.absolute(value, public_base, values.LINK_SCHEMES if attribute == "href" else values.WEB_SCHEMES)
+    nh3 could call us for each attribute, but each call would have to win the interpreter's lock from the other threads.
+    """
 
-    return nh3.Cleaner(
-        tags=KEPT_TAGS,
-        clean_content_tags=_HIDDEN,
-        attributes=_ATTRIBUTES,
-        attribute_filter=checked,
-        url_schemes=values.LINK_SCHEMES,
-        set_tag_attribute_values={"audio": {"controls": ""}, "video": {"controls": ""}},
-    )
+    def attribute(found: re.Match[str]) -> str:
+        name = found[1]
+        if name.rpartition(":")[2] not in _URL_ATTRIBUTES:
+            return found[0]
+        schemes = values.LINK_SCHEMES if name == "href" else values.WEB_SCHEMES
+        url = values.absolute(unescape(found[2]), values.public_base(base_url), schemes)
+        return f' {name}="{_in_attribute(url)}"' if url else ""
+
+    def tag(found: re.Match[str]) -> str:
+        return _WRITTEN_ATTRIBUTE.sub(attribute, found[0]) if _DOUBTFUL_URL.search(found[0]) else found[0]
+
+    return _TAG_WITH_ATTRIBUTES.sub(tag, cleaned)
+
+
+def _in_attribute(text: str) -> str:
+    """Escapes as nh3 does, which leaves an apostrophe alone."""
+    return escape(text, quote=False).replace('"', "&quot;").replace("\xa0", "&nbsp;")
