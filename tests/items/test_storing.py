@@ -4,6 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from source_monitor.fetching import read_response
+from source_monitor.formats.feeds.first_reading import entries as first_entries
 from source_monitor.items.rules import identity
 from tests.support.site import Reply, entry, rss
 from tests.support.stack import minutes_until, running_stack
@@ -71,8 +72,16 @@ def test_an_entry_that_returns_after_the_record_forgot_it_is_not_news(stack, mon
 
 def test_an_identical_body_is_not_parsed(stack, monkeypatch):
     source = stack.add(stack.site(rss(entry(1))).feed_url)
-    monkeypatch.delattr(read_response, "read_feed")
+    monkeypatch.delattr(read_response, "read_feed_from")
     assert stack.logs(stack.fetch(source))[0]["outcome"] == "fetched"
+
+
+def test_a_feed_that_turns_over_is_read_once(stack, monkeypatch):
+    site = stack.site(rss(entry(1)))
+    source = stack.add(site.feed_url)
+    site.serve(rss(entry(2)))
+    monkeypatch.delattr(first_entries, "decoded")
+    assert titles(stack, stack.fetch(source)) == ["Entry 2", "Entry 1"]
 
 
 def test_a_corrected_charset_mends_the_text_and_clears_the_warning(stack):
@@ -84,14 +93,14 @@ def test_a_corrected_charset_mends_the_text_and_clears_the_warning(stack):
     assert (stack.fetch(source)["warnings"], titles(stack, source)) == ([], ["Причал"])
 
 
-def test_a_304_is_a_claim_a_log_entry_and_a_commit(stack):
+def test_a_304_is_a_claim_and_a_commit(stack):
     site = stack.site(rss(entry(1), headers={"ETag": '"1"'}))
     source = stack.add(site.feed_url)
     site.serve(Reply(status=304))
     stack.ok("POST", f"/v1/sources/{source['id']}/fetch")
     with stack.aws.recorded() as calls:
         stack.drain("fetch")
-    assert [call.operation for call in calls] == ["UpdateItem", "PutItem", "UpdateItem"]
+    assert [call.operation for call in calls] == ["UpdateItem", "UpdateItem"]
 
 
 def test_a_feed_that_is_cut_short_keeps_its_whole_entries_and_no_validator(stack):

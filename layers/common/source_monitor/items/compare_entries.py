@@ -24,7 +24,8 @@ def compare_entries(context: Context, source: Source, document: Document, seen: 
         )
 
     comparison = compared_with({})
-    as_stored, (seen, corrected) = seen, with_todays_marks(seen, document, comparison)
+    as_stored = seen
+    seen, corrected = with_todays_marks(seen, document, comparison, has_encoding=bool(source.config.encoding))
     if seen is not as_stored:
         comparison = compared_with({})
     sketches: dict[str, Sketch] = {}

@@ -17,12 +17,16 @@ class Renewed(NamedTuple):
     corrected: tuple[Change, ...] = ()
 
 
-def with_todays_marks(seen: Seen, document: Document, comparison: Comparison) -> Renewed:
-    """`comparison` is of the document with `seen`. Only the entries that seem new in it are read again."""
+def with_todays_marks(seen: Seen, document: Document, comparison: Comparison, *, has_encoding: bool = False) -> Renewed:
+    """`comparison` is of the document with `seen`. Only the entries that seem new in it are read again.
+
+    That version knew no `encoding`, so for a source that has one, this also finds items garbled before it was set.
+    """
     listed = {mark.item_id for mark in comparison.seen.current[: len(document.entries)]}
     unclaimed: defaultdict[str, list[Mark]] = defaultdict(list)
     for old in (*seen.current, *seen.departed):
-        if old.item_id not in listed:
+        # A mark with traits is of today's making. Leaving those out spares nearly every feed the second reading.
+        if old.item_id not in listed and (has_encoding or old.item_id not in seen.traits):
             unclaimed[old.identity].append(old)
     if not (document.first_entries and comparison.created and unclaimed):
         return Renewed(seen)

@@ -19,7 +19,7 @@ _PATH = re.compile(r"(?:[^/?#]*+//[^/?#]*+)?([^?#]*)")
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>")
 # `unescape` raises for a reference of thousands of digits.
 _OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,}+")
-_WHITE_SPACE = str.maketrans("", "", " \t\r\n\xa0")
+_WHITE_SPACE = " \t\r\n\xa0"
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,15 @@ def _sketch(fields: Entry | ItemBody, link: str | None, html: str | None, conten
     has_wording = title and text and date is not None
     traits = Traits(
         title=digest(title) if title else NO_TRAIT,
-        wording=digest(title, int(date or 0), text.translate(_WHITE_SPACE), paths) if has_wording else NO_TRAIT,
+        wording=digest(title, int(date or 0), _without_spaces(text), paths) if has_wording else NO_TRAIT,
         extras=extras_of(fields),
     )
     link_trait = digest(schemeless(link)) if link else NO_TRAIT
     return Sketch(traits, link_trait, paths, date, title[:_TEXT_LENGTH], text[:_TEXT_LENGTH], content_hash)
+
+
+def _without_spaces(text: str) -> str:
+    # Once a text holds one character beyond ASCII, `translate` takes ten times as long as this.
+    for space in _WHITE_SPACE:
+        text = text.replace(space, "")
+    return text
