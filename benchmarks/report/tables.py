@@ -54,6 +54,7 @@ _TICK = {
 _SIZE = {
     "start_seconds": ("Start, to the first answer (s)", ".1f"),
     "peak_mb": ("Peak memory (MB)", ".0f"),
+    "first_peak_mb": ("The same, while indexing (MB)", ".0f"),
     "disk_mb": ("Data folder (MB)", ",.0f"),
 }
 _SWEEP = {
