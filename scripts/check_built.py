@@ -80,6 +80,7 @@ def check(stack: Stack, feed_url: str, webhook_url: str, deliveries: list[bytes]
     stack.request("POST", f"{path}/health-check")
     stack.run_until("maintenance ran a check", lambda: stack.json("GET", f"{path}/logs?kind=health_check")["data"])
     stack.run_until("notify delivered an event", lambda: any(b"item.created" in body for body in deliveries))
+    stack.run_until("notify indexed the items, and api found them", lambda: stack.json("GET", "/v1/items")["data"])
 
 
 def main(build: Path, python: Path) -> None:

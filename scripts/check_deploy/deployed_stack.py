@@ -33,11 +33,15 @@ class DeployedStack:
         account = Account("")
         stack = account.stack(_NAME)
         assert stack
-        self.parameters = stack.parameters
-        self._api = Transport(stack.outputs["ApiUrl"], account.secret(stack.outputs["ApiTokenSecretArn"]), 60, 0)
+        self.parameters, self.url = stack.parameters, stack.outputs["ApiUrl"]
+        self.token = account.secret(stack.outputs["ApiTokenSecretArn"])
+        self._api = Transport(self.url, self.token, 60, 0)
 
     def json(self, method: str, path: str, body: object = None, **query: object) -> Any:
         return self._api.json(method, path, query, body)
+
+    def titles(self, path: str, **query: object) -> list[str]:
+        return [item["title"] for item in self.json("GET", path, **query)["data"]]
 
     def resources(self, kind: str) -> dict[str, str]:
         """The name of each, by its logical id."""
