@@ -17,6 +17,8 @@ class Case:
     check: Callable[[list], None]
     # What changes on the web between the failure and the retry.
     meanwhile: Callable[[], object] = lambda: None
+    # The ways in which a call is made to fail.
+    faults: Callable[[object], list] = faults_for
 
 
 @dataclass
@@ -62,7 +64,7 @@ def sweep(world, case):
     clean = run(Trial())
     assert clean.writes
     assert not world.casualties
-    planned = [Trial(number, fault) for number, call in enumerate(clean.calls) for fault in faults_for(call)]
+    planned = [Trial(number, fault) for number, call in enumerate(clean.calls) for fault in case.faults(call)]
     for trial in [*planned, Trial(len(clean.calls) - 1, death_just_after)]:
         try:
             run(trial)

@@ -1,6 +1,6 @@
 """Every use case, by the stack that it needs."""
 
-from tests.support.crashes import deliveries, fetches, jobs, requests
+from tests.support.crashes import deliveries, fetches, jobs, outages, requests
 
 ON_A_DEFAULT_STACK = (
     fetches.first_fetch,
@@ -17,6 +17,9 @@ ON_A_DEFAULT_STACK = (
     fetches.auto_pause,
     fetches.recovery,
     fetches.move,
+    outages.opening,
+    outages.ending,
+    outages.down_after_a_probe,
     requests.create,
     requests.edit_url,
     requests.delete,
