@@ -40,3 +40,6 @@ def test_an_outage_fails_the_check_and_is_listed(local):
     assert f"open  {outage['domain']}" in run("outages").stdout
     assert f"{outage['domain']} has been down since" in run("status", "--check", code=1).stdout
     eventually(lambda: "when the outage ends" in run("show", sources[0]).stdout)
+    run("fetch", sources[0], "--wait", code=1)
+    assert run("logs", sources[0]).stdout.splitlines()[1].split()[2:4] == ["fetch", "outage"]
+    assert f"{outage['id']}, so this failure was not counted" in run("logs", sources[0], "--verbose").stdout

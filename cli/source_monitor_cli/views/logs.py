@@ -34,7 +34,7 @@ def say_whole_entries(entries: Iterable[LogEntry]) -> int:
 
 
 def say_entry(entry: LogEntry) -> None:
-    status, took = entry["http_status"], entry["duration_ms"]
+    status, took, outage_id = entry["http_status"], entry["duration_ms"], entry.get("outage_id")
     headers = (entry["response_headers"] or {}).items()
     say_fields(
         ("Time", moment(entry["at"])),
@@ -49,6 +49,7 @@ def say_entry(entry: LogEntry) -> None:
                 None if took is None else f"{took:,} ms",
             ),
         ),
+        ("Outage", f"{outage_id}, so this failure was not counted" if outage_id else None),
         *(error_fields(entry["error"]) or [("Message", entry["message"])]),
         *(("" if number else "Headers", f"{name}: {value}") for number, (name, value) in enumerate(headers)),
         ("Body", " ".join((entry["response_body"] or "").split())),
@@ -56,4 +57,6 @@ def say_entry(entry: LogEntry) -> None:
 
 
 def _result(entry: LogEntry) -> Span:
+    if entry.get("outage_id"):
+        return "outage", "yellow"
     return entry["error_category"] or entry["outcome"] or entry["level"], _LEVEL_STYLES.get(entry["level"], "")
