@@ -49,8 +49,8 @@ def test_an_import_that_is_killed_twice_finishes_with_each_source_once(world):
     urls = [site.url(f"/{number}") for number in range(ROWS_PER_PART + 20)]
     started = stack.ok("POST", "/v1/imports", "\n".join(urls).encode(), content_type="text/plain")
 
-    # A source that an earlier try created takes two calls, and a new one takes one.
-    for calls_to_live, least, most in ((20, 10, 20), (ROWS_PER_PART + 30, ROWS_PER_PART + 1, len(urls) - 1)):
+    # A source takes three calls: the look for a feed that has moved from its URL, its row, and its event.
+    for calls_to_live, least, most in ((45, 10, 20), (3 * ROWS_PER_PART + 45, ROWS_PER_PART + 1, len(urls) - 1)):
         act_out(world, lambda: world.work("maintenance"), Trial(calls_to_live, faults.death_just_after))
         assert least <= len(stack.aws.rows("SourcesTable")) <= most
         stack.clock.advance(LEASE_SECONDS)

@@ -123,7 +123,7 @@ def test_a_moved_source_keeps_its_items_and_swaps_its_claim_and_its_domain(stack
     source = stack.fetch(stack.add(old.feed_url), times=3)
     assert (source["feed_url"], source["domain"], len(stack.items(source))) == (new.feed_url, "127.0.1.1", 1)
     statuses = [stack.call("POST", "/v1/sources", {"feed_url": site.feed_url}).status for site in (new, old)]
-    assert (statuses, len(stack.events("source.moved")), len(stack.logs(source, "notice"))) == ([409, 201], 1, 1)
+    assert (statuses, len(stack.events("source.moved")), len(stack.logs(source, "notice"))) == ([409, 409], 1, 1)
 
 
 @pytest.mark.parametrize("told_by", ["redirect", "tag"])

@@ -74,10 +74,10 @@ def test_logs_come_newest_first_and_are_filtered(stack):
     site.serve(Reply(b"Out of order", 500, {"Server": "ours"}))
     stack.fetch(source, 5)
     entries = stack.listing(f"/v1/sources/{source['id']}/logs", limit=2)
-    assert [each["outcome"] for each in entries] == [None, *["failed"] * 5, "fetched"]
+    assert [each["outcome"] for each in entries] == [None, *["failed"] * 3, None, *["failed"] * 2, "fetched"]
     assert (entries[1]["response_body"], entries[1]["response_headers"]["server"]) == ("Out of order", "ours")
     assert stack.logs(source, "notice") == entries[:1]
-    assert stack.logs(source, error_category="network") == entries[1:6]
-    assert stack.listing("/v1/logs", limit=2) == entries[:6] + stack.logs(other)
+    assert stack.logs(source, error_category="network") == entries[1:4] + entries[5:7]
+    assert stack.listing("/v1/logs", limit=2) == entries[:7] + stack.logs(other)
     assert stack.listing("/v1/logs", error_category="parse") == stack.logs(other)
     assert stack.listing("/v1/logs", kind="notice") == entries[:1]

@@ -143,7 +143,8 @@ def running_world(parameters=None, **settings):
         world = World(stack)
         closing.enter_context(stack.aws.intercepted(world.hook))
         closing.enter_context(quiet_and_quick(stack))
-        closing.enter_context(mock.patch("source_monitor.core.thread_pool.ThreadPoolExecutor", _one_thread))
+        for module in ("core.thread_pool", "fetching.fetch_message"):
+            closing.enter_context(mock.patch(f"source_monitor.{module}.ThreadPoolExecutor", _one_thread))
         yield world
 
 
