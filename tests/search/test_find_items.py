@@ -21,6 +21,17 @@ def test_filters_choose_by_the_source_and_the_date(searching):
     assert (newest["source_name"], newest["content"]) == ("First", "Text of entry New.")
 
 
+def test_a_domain_is_typed_as_in_the_list_of_sources(searching):
+    for title, host in (("Feeds", "feeds.example.co.uk"), ("Main", "www.example.co.uk"), ("Books", "bücher.example")):
+        searching.edit(publish(searching, entry(1, title=title)), active=False, feed_url=f"https://{host}/feed")
+    searching.drain()
+    found = [
+        sorted(titles(searching, domain=each)) for each in ("Example.co.uk", "feeds.example.co.uk", "Bücher.example")
+    ]
+    assert found == [["Feeds", "Main"], ["Feeds"], ["Books"]]
+    assert titles(searching, domain="co.uk") == titles(searching, domain="[") == []
+
+
 @pytest.mark.parametrize("query", [{}, {"q": "text", "sort": "relevance"}])
 def test_paging_neither_repeats_nor_skips_while_items_arrive(searching, query):
     stack, date = searching, "Mon, 01 Jan 2024 00:00:00 GMT"

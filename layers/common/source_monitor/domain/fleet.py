@@ -54,7 +54,7 @@ class SourceFilter:
             and not (self.unhealthy and health.status is HealthStatus.HEALTHY)
             and self.error_category in (None, health.last_error and health.last_error.category)
             and (self.tag is None or self.tag in config.tags)
-            and (self.domain is None or _is_on(source, self.domain))
+            and (self.domain is None or is_on(source, self.domain))
             and self.active in (None, config.active)
             and self.has_warnings in (None, bool(source.polling.warnings))
             and self.failing in (None, health.last_error is not None)
@@ -97,7 +97,8 @@ def _has_text(source: Source, text: str, hides_secrets: bool, *, whole_ids: bool
     return any(wanted in each.casefold() for each in (*shown, *config.tags))
 
 
-def _is_on(source: Source, domain: str) -> bool:
+def is_on(source: Source, domain: str) -> bool:
+    """Whether that is the source's domain, or the whole host of its URL."""
     typed = domain.strip().lower()
     try:
         return typed == source.domain or origin_of(f"http://{typed}").host in (

@@ -1,11 +1,14 @@
 """A search: what an engine is asked for it, and whether an item from the tables belongs to it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from source_monitor.domain.fleet import is_on
 from source_monitor.domain.query import EVERYTHING, AllOf, AnyOf, Not, Phrase, Query, TextField
 from source_monitor.domain.search import LARGEST_NUMBER, Between, Filters, Label, Number, OneOf, first_order_at
 from source_monitor.domain.source import Source
 from source_monitor.domain.times import Instant
+from source_monitor.domain.urls import origin_of
 
 # OpenSearch allows 1,024 clauses, and a query of its own can take half of them.
 _MOST_BONUS_PHRASES = 20
@@ -27,7 +30,7 @@ class Search:
     def filters(self) -> Filters:
         labels = (
             OneOf(Label.TAG, self.tags),
-            OneOf(Label.DOMAIN, (self.domain,) if self.domain else ()),
+            OneOf(Label.DOMAIN, _possible_domains(self.domain) if self.domain else ()),
             OneOf(Label.SOURCE, (self.source_id,) if self.source_id else ()),
         )
         dates = () if self.since is None and self.until is None else (self._orders,)
@@ -36,7 +39,7 @@ class Search:
     def allows(self, source: Source, order: int) -> bool:
         return (
             (not self.tags or any(tag in source.config.tags for tag in self.tags))
-            and self.domain in (None, source.domain)
+            and (not self.domain or is_on(source, self.domain))
             and self.source_id in (None, source.id)
             and self._orders.lowest <= order <= self._orders.highest
         )
@@ -45,6 +48,14 @@ class Search:
     def _orders(self) -> Between:
         highest = LARGEST_NUMBER if self.until is None else first_order_at(self.until) - 1
         return Between(Number.ORDER, first_order_at(self.since or 0), highest)
+
+
+def _possible_domains(typed: str) -> tuple[str, ...]:
+    """The index holds only a source's domain. If a whole host was typed, that is one of its endings."""
+    labels = []
+    with suppress(ValueError):
+        labels = origin_of(f"http://{typed}").host.split(".")
+    return tuple(dict.fromkeys([typed, *(".".join(labels[start:]) for start in range(len(labels)))]))
 
 
 def engine_query(query: Query, *, negated: bool = False) -> Query:
