@@ -23,6 +23,8 @@ from source_monitor_cli.local.aws.queue import Message
 from source_monitor_cli.local.event_sources import sqs_event
 from source_monitor_cli.local.server import LoopbackServer
 
+_LARGEST_S3_PUT = 5 * 10**9
+
 
 class Worker:
     def __init__(self, aws: LocalAws, name: str, process: Child) -> None:
@@ -82,7 +84,7 @@ def running_stack(
     with (
         local_aws({"AllowPrivateNetworks": "true", **(parameters or {})}, environment=environment) as aws,
         running_sites() as sites,
-        LoopbackServer(0) as server,
+        LoopbackServer(0, max_body_bytes=_LARGEST_S3_PUT) as server,
         server.serving(partial(respond, aws)),
     ):
         yield Stack(aws, sites, server.url)

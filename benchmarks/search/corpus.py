@@ -2,7 +2,7 @@
 
 import random
 from functools import cache
-from itertools import accumulate, product
+from itertools import product
 
 from source_monitor.domain.item import Item, ItemBody
 from source_monitor.domain.text import digest
@@ -27,8 +27,9 @@ def vocabulary() -> list[str]:
 
 
 @cache
-def _zipf() -> list[float]:
-    return list(accumulate(1 / rank for rank in range(1, _WORDS + 1)))
+def _urn() -> list[str]:
+    """Each word as often as Zipf's law has it. Drawing from this is far quicker than drawing by weights."""
+    return [word for rank, word in enumerate(vocabulary(), 1) for _ in range(round(3 * _WORDS / rank))]
 
 
 def source_id(number: int) -> str:
@@ -41,7 +42,7 @@ def tag_of(number: int) -> str:
 
 def item_numbered(number: int, start: Instant) -> Item:
     chance = random.Random(number)
-    words = chance.choices(vocabulary(), cum_weights=_zipf(), k=9 + min(round(chance.lognormvariate(*_LENGTH)), 5000))
+    words = chance.choices(_urn(), k=9 + min(round(chance.lognormvariate(*_LENGTH)), 5000))
     title, text = " ".join(words[:8]).capitalize(), words[8:]
     paragraphs = (" ".join(text[at : at + 60]) for at in range(0, len(text), 60))
     published_at = start + number * _SECONDS_BETWEEN_ITEMS

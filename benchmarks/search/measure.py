@@ -3,14 +3,17 @@
 import json
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from statistics import mean, median, quantiles
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
 from benchmarks.harness.child import Cost
 from benchmarks.harness.meter import Meter
 from benchmarks.harness.stack import Stack, Worker, running_stack
-from benchmarks.search.beside_reader import compare
+from benchmarks.search.beside_reader import compare, fill_reader, time_ours, time_reader
 from benchmarks.search.corpus import api_queries
 from benchmarks.search.filling import Filler
 from source_monitor.domain.search_index import Contents
@@ -23,21 +26,29 @@ _SIZES = (20_000, 200_000)
 _BATCHES, _BATCH = 64, 100
 _SINGLE_ITEMS = 16
 _ROUNDS = 3
-_SETTLE_SECONDS = 0.5
 
 
 def measure(sizes: tuple[int, int] = _SIZES, batches: int = _BATCHES) -> dict[str, Any]:
-    results: dict[str, Any] = {}
-    with running_stack({"SearchMaxMb": 1000}, {"SOURCE_MONITOR_EVENT_SETTLE_SECONDS": str(_SETTLE_SECONDS)}) as stack:
-        filler = Filler(stack.context)
-        for name, size in zip(("small", "large"), sizes, strict=True):
-            filler.fill_to(size - (batches + 1) * _BATCH)
-            results[name] = _indexing(stack, filler, batches) | _searching(stack)
-            results[name] |= {"items": size, "index_mb": size_of(_contents(stack, size).segments) / 1e6}
-            if name == "small":
-                results["beside_reader"] = compare(stack.context, _contents(stack, size), filler.items(range(size)))
-                results["usage"] = _billed_usage(stack, filler)
-    return results
+    (few, many), announced = sizes, (batches + 1) * _BATCH
+    with running_stack({"SearchMaxMb": 1000}) as stack, TemporaryDirectory() as folder:
+        filler, database = Filler(stack.context), f"{folder}/reader.sqlite"
+        filler.fill_to(few - announced)
+        results = {"small": _at_size(stack, filler, batches)}
+        ours = time_ours(stack.context, _contents(stack, few))
+        usage = _billed_usage(stack, filler)
+        # Nothing is timed here, so both cores may work.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            filling = pool.submit(fill_reader, database, few, filler.start)
+            filler.fill_to(many - announced)
+            filling.result()
+        results["beside_reader"] = compare(ours, time_reader(database))
+        return results | {"large": _at_size(stack, filler, batches), "usage": usage}
+
+
+def _at_size(stack: Stack, filler: Filler, batches: int) -> dict[str, float]:
+    with filler.storing_on_demand(stack.aws):
+        figures = _indexing(stack, filler, batches) | _searching(stack)
+    return figures | {"items": filler.count, "index_mb": size_of(_contents(stack, filler.count).segments) / 1e6}
 
 
 def _indexing(stack: Stack, filler: Filler, batches: int) -> dict[str, float]:
@@ -70,7 +81,7 @@ def _billed_usage(stack: Stack, filler: Filler) -> dict[str, dict[str, float]]:
         idle = [_metered(stack, lambda: _nudge(stack, worker)) for _ in range(_ROUNDS)]
         commits = []
         for _ in range(_SINGLE_ITEMS):
-            _announce(filler, 1)
+            filler.announce(1)
             commits.append(_metered(stack, lambda: _nudge(stack, worker)))
     return {
         name: {key: mean(each[key] for each in runs) for key in runs[0]}
@@ -93,15 +104,10 @@ def _metered(stack: Stack, invoke: Callable[[], Cost]) -> dict[str, float]:
 
 
 def _index(stack: Stack, worker: Worker, filler: Filler, items: int) -> Cost:
-    _announce(filler, items)
-    cost = _nudge(stack, worker)
-    _contents(stack, filler.count)
-    return cost
-
-
-def _announce(filler: Filler, items: int) -> None:
     filler.announce(items)
-    time.sleep(_SETTLE_SECONDS)
+    cost = _nudge(stack, worker)
+    _contents(stack, filler.count, cost.output)
+    return cost
 
 
 def _nudge(stack: Stack, worker: Worker) -> Cost:
@@ -119,8 +125,9 @@ def _search(stack: Stack, worker: Worker, query: dict[str, str]) -> Cost:
     return cost
 
 
-def _contents(stack: Stack, expected: int) -> Contents:
+def _contents(stack: Stack, expected: int, output: str = "") -> Contents:
     state = stack.context.search_index.state()
     if state is None or state.contents.items != expected:
-        raise RuntimeError(f"The index should hold {expected} items, and holds {state and state.contents.items}")
+        held = state and state.contents.items
+        raise RuntimeError(f"The index should hold {expected} items, and holds {held}\n{output[-2000:]}")
     return state.contents

@@ -54,10 +54,11 @@ class _Handler(BaseHTTPRequestHandler):
         """The console shows fetches, not requests."""
 
     def _read_body(self) -> bytes:
+        limit = self.server.max_body_bytes
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
-            return self._read_sized(self.headers.get("Content-Length", "0"), 10, MAX_PAYLOAD_BYTES)
+            return self._read_sized(self.headers.get("Content-Length", "0"), 10, limit)
         body = bytearray()
-        while chunk := self._read_sized(self._read_line().partition(";")[0], 16, MAX_PAYLOAD_BYTES - len(body)):
+        while chunk := self._read_sized(self._read_line().partition(";")[0], 16, limit - len(body)):
             body += chunk
             self._read_line()
         while self._read_line():
@@ -106,7 +107,8 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
     request_queue_size = 256
     respond: Responder
 
-    def __init__(self, port: int, host: str = LOOPBACK) -> None:
+    def __init__(self, port: int, host: str = LOOPBACK, max_body_bytes: int = MAX_PAYLOAD_BYTES) -> None:
+        self.max_body_bytes = max_body_bytes
         self.address_family, address = _resolve(host, port)
         try:
             super().__init__(address, _Handler)
