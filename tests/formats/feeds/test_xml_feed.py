@@ -220,6 +220,7 @@ def test_a_long_feed_keeps_its_order():
             "Why <script>go()</script> and <div></div> and a <br> stay",
             "Why <script>go()</script> and <div></div> and a <br> stay",
         ),
+        ("Jo &lt;b&gt;Lee&lt;/b&gt;", "Jo <b>Lee</b>"),
         ("R&amp;D at ?a&copy=2", "R&D at ?a&copy=2"),
         ("MARÉ® and cafÃ©", "MARÉ® and cafÃ©"),
     ],

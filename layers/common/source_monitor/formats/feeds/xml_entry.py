@@ -24,7 +24,7 @@ _OTHER_DATES = ("dc:date", "prism:publicationdate", "prism:coverdate", "prism:co
 _AUTHORS = ("dc:creator", "author", "dc:author", "itunes:author")
 _CATEGORIES = ("category", "dc:subject", "media:category")
 _NAME_BESIDE_EMAIL = re.compile(r"[^\s@]++@[^\s(]++\s*+\((.+)\)|([^<(]++)[<(][^\s@]++@[^\s>)]++[>)]")
-# WordPress and others escape names and categories as HTML inside CDATA.
+# WordPress and others escape categories as HTML inside CDATA.
 _unescaped = References().resolved
 
 
@@ -99,7 +99,7 @@ def _person(element: Element) -> str:
         written = element.text()
     written = written[: values.MAX_LINE_CHARACTERS]
     beside = _NAME_BESIDE_EMAIL.fullmatch(written)
-    return _unescaped(beside[1] or beside[2] if beside else written)
+    return beside[1] or beside[2] if beside else written
 
 
 def _category(element: Element) -> str:

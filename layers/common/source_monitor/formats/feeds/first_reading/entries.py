@@ -18,10 +18,12 @@ from source_monitor.formats.feeds.xml_entry import Inherited, authors_of, entry_
 from source_monitor.formats.long_text import pieces_of
 from source_monitor.formats.xml.elements import Element
 from source_monitor.formats.xml.prolog import find_root
+from source_monitor.formats.xml.references import References
 
 _ROOT_WITHIN = 64 * 1024
 # The old way of reading text takes many times its length in memory, so a longer entry's text is not read again.
 _LONGEST_PROSE = 1024 * 1024
+_unescaped = References().resolved
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def _entry(element: FirstElement, inherited: Inherited) -> Entry | None:
         entry,
         link=link.url,
         link_as_written=link.as_written,
-        author=authors_of(fields, values.one_line) or inherited.author,
+        author=authors_of(fields, lambda name: values.one_line(_unescaped(name))) or inherited.author,
         enclosures=values.distinct_enclosures(
             map(links.enclosure_of, links.attached_files(fields)[: values.MAX_REPEATS])
         ),
