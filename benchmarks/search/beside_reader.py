@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence, Sized
 from datetime import UTC, datetime
 from functools import partial
 from statistics import median
+from typing import Any, cast
 
 from reader import make_reader
 
@@ -16,7 +17,7 @@ from source_monitor.search.rules.query import parse_query
 from source_monitor.search.rules.searches import engine_query, title_bonus
 
 _RESULTS = 50
-_ROUNDS = 3
+_ROUNDS = 2
 # A query's CPU time in seconds, and its number of results.
 _Timing = tuple[float, int]
 
@@ -49,6 +50,8 @@ def compare(ours: Sequence[_Timing], theirs: Sequence[_Timing]) -> dict[str, flo
 
 def fill_reader(database: str, count: int, start: Instant) -> None:
     with make_reader(database) as reader:
+        # reader commits each entry, and waiting for the disk each time would take minutes. It has no setting for this.
+        cast(Any, reader)._storage.get_db().execute("PRAGMA synchronous = OFF")
         for number in range(SOURCES):
             reader.add_feed(f"https://example.com/{source_id(number)}")
         for item in (item_numbered(number, start) for number in range(count)):

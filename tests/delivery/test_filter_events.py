@@ -21,7 +21,11 @@ def noise(size, seed=0):
 
 def test_a_query_sees_the_whole_stored_item_and_lets_other_events_pass(stack):
     receiver, _ = subscribe(stack, query="swell -gale", types=["item.created", "source.created"])
-    texts = {"Deep": f"{noise(400_000)} swell {noise(500_000, 1)}", "Both": "swell and gale", "Markup": "<p class='swell'>calm</p>"}
+    texts = {
+        "Deep": f"{noise(400_000)} swell {noise(500_000, 1)}",
+        "Both": "swell and gale",
+        "Markup": "<p class='swell'>calm</p>",
+    }
     publish(stack, *(entry(title, title=title, text=text) for title, text in texts.items()))
     stack.run()
     assert titles_at(receiver) == ["Deep"]
