@@ -28,7 +28,7 @@ def test_the_bundle_is_read_once_for_all_connections_and_services(authority, mon
     with aws_endpoint(authority) as site, monkeypatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", site.base)
         clients = Clients()
-        clients.of("dynamodb").list_tables()
+        clients.of("dynamodb").get_item(TableName="sources", Key={})
         (tmp_path / "trusted.pem").unlink()
         clients.of("dynamodb").list_tables()
         clients.of("sqs").list_queues()
@@ -40,6 +40,7 @@ def test_a_certificate_is_still_verified(authority, monkeypatch, fault):
     site = aws_endpoint(trustme.CA()) if fault == "another authority" else aws_endpoint(authority, "example.com")
     with site, monkeypatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", site.base)
+        patch.setattr("botocore.endpoint.time.sleep", lambda _: None)
         with pytest.raises(SSLError):
-            Clients().of("dynamodb", single_try_seconds=20).list_tables()
+            Clients().of("dynamodb").get_item(TableName="sources", Key={})
     assert site.requests == []

@@ -8,6 +8,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from source_monitor.adapters.aws.dynamodb_shortcuts import take_shortcuts
+from source_monitor.adapters.aws.first_try import try_first
 from source_monitor.adapters.aws.tls import SharedContext
 
 AWS_ERRORS = (BotoCoreError, ClientError)
@@ -28,10 +29,7 @@ class Clients:
         key = (service, single_try_seconds)
         with self._lock:
             if key not in self._made:
-                client = self._made[key] = self._session.client(service, config=_config(service, single_try_seconds))
-                self._tls.serve(client)
-                if service == "dynamodb":
-                    take_shortcuts(client)
+                self._made[key] = self._new_client(service, single_try_seconds)
             return self._made[key]
 
     def credentials(self) -> Any:
@@ -40,6 +38,15 @@ class Clients:
             if (found := self._session.get_credentials()) is None:
                 raise NoCredentialsError
             return found.get_frozen_credentials()
+
+    def _new_client(self, service: str, single_try_seconds: float | None) -> Any:
+        client = self._session.client(service, config=_config(service, single_try_seconds))
+        self._tls.serve(client)
+        if service == "dynamodb":
+            take_shortcuts(client)
+            if not single_try_seconds:
+                try_first(client, self._tls)
+        return client
 
 
 def _config(service: str, single_try_seconds: float | None) -> Config:
