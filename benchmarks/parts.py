@@ -16,29 +16,30 @@ from benchmarks.simulation.outages.scenarios import simulate_outages
 from benchmarks.simulation.scenarios import simulate, simulate_adaptive
 
 _Parts = dict[str, Callable[[], dict[str, Any]]]
-# A busy second core slows the first, so the comparisons with reader have the machine to themselves.
-_ALONE: _Parts = {"speed": speed.measure, "usage": usage.measure, "search": search.measure}
-_BESIDE_THE_SIMULATION: _Parts = {
-    "local_sweep": local_sweep.measure,
-    "local_size": local_size.measure,
-    "growth": large_feeds.growth,
-    "memory": large_feeds.memory,
-    "tick": tick.measure,
-    "freshness": freshness.measure,
-    "outages": simulate_outages,
-}
+_CORES = 2
 
 
 def run_all() -> dict[str, Any]:
-    results = _run(_ALONE)
-    times = worker_times(results)
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        simulation = pool.submit(
-            _run, {"simulation": partial(simulate, times), "adaptive_simulation": partial(simulate_adaptive, times)}
-        )
-        results |= _run(_BESIDE_THE_SIMULATION)
-        results |= simulation.result()
-    return results
+    # A busy second core slows the first, so the comparison with reader has the machine to itself.
+    results = _run({"speed": speed.measure})
+    with ProcessPoolExecutor(_CORES, get_context("spawn"), max_tasks_per_child=1) as pool:
+        searching = pool.submit(_run, {"search": search.measure})
+        results |= pool.submit(_run, {"usage": usage.measure}).result()
+        times = worker_times(results)
+        # The longest come first, so that both cores finish together.
+        groups: list[_Parts] = [
+            {"growth": large_feeds.growth, "memory": large_feeds.memory},
+            {"adaptive_simulation": partial(simulate_adaptive, times)},
+            {"local_size": local_size.measure},
+            {"simulation": partial(simulate, times)},
+            {"freshness": freshness.measure},
+            {"local_sweep": local_sweep.measure},
+            {"tick": tick.measure},
+            {"outages": simulate_outages},
+        ]
+        for measured in pool.map(_run, groups):
+            results |= measured
+        return results | searching.result()
 
 
 def _run(parts: _Parts) -> dict[str, Any]:
