@@ -29,6 +29,16 @@ def test_an_unchanged_feed_gives_no_new_item(name):
     assert {mark.item_id for mark in after.seen.current} <= {line.split()[0] for line in CASES[name]["marks"]}
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_an_entry_that_returns_after_the_feed_has_moved_on_is_no_new_item(name):
+    seen = Seen(1, (), tuple(Mark(*line.split()) for line in CASES[name]["marks"]))
+    other = read_feed(b"<rss><channel><item><guid>other</guid></item></channel></rss>", None, "https://example.com", 10)
+    seen = compare(other.entries, seen).seen
+    document = read_feed(CASES[name]["feed"].encode(), None, "https://example.com/feed", 10)
+    renewed = with_todays_marks(seen, document, compare(document.entries, seen))
+    assert compare(document.entries, renewed.seen).created == ()
+
+
 def test_an_entry_that_was_also_edited_is_an_edit_and_a_new_one_is_new():
     case = CASES["element in a guid"]
     feed = case["feed"].replace("</item>", "<description>More</description></item><item><guid>new</guid></item>")

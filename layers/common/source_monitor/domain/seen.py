@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 NO_TRAIT = "0" * 16
+_NOT_FROM_ENTRY = "e" * 16
 
 
 class Mark(NamedTuple):
@@ -27,6 +28,15 @@ class Traits(NamedTuple):
     # The comments' address and the podcast fields, which the content hash leaves out.
     extras: str = NO_TRAIT
 
+    @property
+    def are_from_entry(self) -> bool:
+        """If not, the mark beside them may be one that version 0.1.0 made."""
+        return self.extras != _NOT_FROM_ENTRY
+
+    def without_entry(self) -> "Traits":
+        """For traits that were worked out from a stored item. The extras matter only once its entry is back."""
+        return self._replace(extras=_NOT_FROM_ENTRY)
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -35,7 +45,7 @@ class Seen:
     current: tuple[Mark, ...] = ()
     # The marks of entries that have left the feed, most recent first.
     departed: tuple[Mark, ...] = ()
-    # By item id. There are none for marks that version 0.1.0 wrote, or that came from a journal.
+    # By item id. A mark that version 0.1.0 wrote, or that came from a journal, has none until they are needed.
     traits: Mapping[str, Traits] = field(default_factory=dict, hash=False)
 
 

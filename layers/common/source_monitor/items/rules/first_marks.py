@@ -25,8 +25,9 @@ def with_todays_marks(seen: Seen, document: Document, comparison: Comparison, *,
     listed = {mark.item_id for mark in comparison.seen.current[: len(document.entries)]}
     unclaimed: defaultdict[str, list[Mark]] = defaultdict(list)
     for old in (*seen.current, *seen.departed):
-        # A mark with traits is of today's making. Leaving those out spares nearly every feed the second reading.
-        if old.item_id not in listed and (has_encoding or old.item_id not in seen.traits):
+        # Leaving out the marks of today's making spares nearly every feed the second reading.
+        is_todays = old.item_id in seen.traits and seen.traits[old.item_id].are_from_entry
+        if old.item_id not in listed and (has_encoding or not is_todays):
             unclaimed[old.identity].append(old)
     if not (document.first_entries and comparison.created and unclaimed):
         return Renewed(seen)

@@ -70,6 +70,8 @@ def compare(
         elif had.extras != traits[item_id].extras:
             with_new_extras.append(Change(entry, current[-1]))
     disjoint = bool(distinct and seen.current) and not pairing.pairs and not cut_short
+    for item_id in traits.keys() - seen.traits.keys() - {mark.item_id for mark in current}:
+        traits[item_id] = traits[item_id].without_entry()
     record = _record_after(seen, current, traits, cut_short)
     return Comparison(tuple(created), tuple(updated), record, disjoint, tuple(with_new_extras), tuple(in_doubt))
 

@@ -62,7 +62,7 @@ class Pairing:
         # Most entries are unchanged, and their texts need not be gone through again.
         old = self.pairs.get(mark)
         had = self.known_traits.get(old.item_id) if old and old.content_hash == mark.content_hash else None
-        if had and had != Traits():
+        if had and had.are_from_entry and had != Traits():
             return Traits(had.title, had.wording, extras_of(self._entries[mark]))
         return self._sketch(mark).traits
 
