@@ -32,6 +32,11 @@ def test_text_stays_text_and_is_printable():
     assert (entry.title, entry.content_html) == ("<b>", "&lt;b&gt;<br>\nx")
 
 
+def test_an_author_loses_its_markup():
+    (entry,) = read('"items": [{"id": 1, "authors": [{"name": "<a href=/jo>Jo</a> &amp; Al"}]}]').entries
+    assert entry.author == "Jo & Al"
+
+
 def test_items_inherit_author_and_language():
     (entry,) = read('"items": [{"id": 1,},], "authors": [{"name": "Jo"}, {"name": "Al"}], "language": "de"').entries
     assert (entry.author, entry.language) == ("Jo, Al", "de")

@@ -84,6 +84,19 @@ LINK = '<p><a href="https://example.com/v" rel="noopener noreferrer">{}</a></p>'
         ('<img srcset="/a.jpg 1x, /b.jpg 2x">', '<img src="https://example.com/a.jpg">'),
         ('<img src="/a.jpg" data-src="/b.jpg">', '<img src="https://example.com/a.jpg">'),
         ('<img data-src="/a.jpg"><noscript><img src="/a.jpg"></noscript>', '<img src="https://example.com/a.jpg">'),
+        (
+            '<object><param name="movie" value="/v"><param name="a" value="b"><embed src="/v"></object>',
+            LINK.format("/v"),
+        ),
+        ('<img class="lazyload" src="/blur.jpg" data-src="/a.jpg">', '<img src="https://example.com/a.jpg">'),
+        ('<img data-actualsrc="/a.jpg">', '<img src="https://example.com/a.jpg">'),
+        ('<img srcset="/a.jpg\n1x">', '<img src="https://example.com/a.jpg">'),
+        ('<audio data-src="/a.mp3"></audio>', '<audio src="https://example.com/a.mp3" controls=""></audio>'),
+        (
+            '<lite-vimeo videoid="7" title="Tide">',
+            '<p><a href="https://vimeo.com/7" rel="noopener noreferrer">Tide</a></p>',
+        ),
+        ("<mml:math><mml:msqrt><mml:mn>2</mml:mn></mml:msqrt></mml:math>", "<math><msqrt><mn>2</mn></msqrt></math>"),
         ("<p>If 0<x<1 it breaks</p>", "<p>If 0&lt;x&lt;1 it breaks</p>"),
     ],
 )

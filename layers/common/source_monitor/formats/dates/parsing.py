@@ -33,6 +33,9 @@ _TIME = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
+# Korean, Chinese and Japanese name the half of the day before the time.
+_HALF_BEFORE_TIME = re.compile(r"(?:(오전|上午|午前)|오후|下午|午後) ?(\d\d?:\d\d(?::\d\d)?)")
+_FRENCH_TIME = re.compile(r"(?<= )(\d\d?) ?h ?(\d\d)(?!\d)")
 _YEAR_AFTER_TIME = re.compile(r"(?:^| )(\d{4})(?= |$)")
 _ZONE_AFTER_DAY = re.compile(r"(?<=\d)(?: ?(?:Z|UTC?|GMT)| [+-]\d{4}| ?[+-]\d\d:\d\d)$")
 # Vietnamese numbers its weekdays too.
@@ -69,6 +72,8 @@ def _spelled_out(compact: re.Match[str]) -> str:
 
 
 def _parse_datetime(text: str, language: str) -> datetime:
+    text = _HALF_BEFORE_TIME.sub(lambda found: f" {found[2]} {'am' if found[1] else 'pm'}", text)
+    text = text if ":" in text else _FRENCH_TIME.sub(r"\1:\2", text)
     if zone_only := text.count(":") < 2 and _ZONE_AFTER_DAY.search(text):
         day = text[: zone_only.start()]
         text = text if ":" in day else f"{day} 00:00 {zone_only[0]}"
@@ -138,6 +143,8 @@ def _parse_month(text: str, language: str) -> int:
     words = between or before or after
     # A name may have several words, and particles may stand on either side of it.
     phrases = (" ".join(words[-2:]), *(reversed(words) if between else words[-1:]))
+    # Hebrew joins its "in" to the name.
+    phrases += tuple(word[1:] for word in between if word.startswith("ב"))
     if month := next(filter(None, (month_named(phrase, language) for phrase in phrases)), None):
         return month
     raise ValueError("no month")

@@ -13,6 +13,7 @@ from source_monitor.formats.dates.parsing import read_date
 from source_monitor.formats.feeds import limits
 from source_monitor.formats.feeds.json_scan import has_content, scan_json
 from source_monitor.formats.feeds.podcasts import episode_of
+from source_monitor.formats.html.text_or_html import line_from_either
 from source_monitor.formats.long_text import fitted
 
 _Object = Mapping[str, object]
@@ -125,7 +126,7 @@ def _entry(item: _Object, inherited: _Inherited) -> Entry:
 def _authors(owner: _Object) -> str | None:
     people = _listed(owner, "authors") or _listed(owner, "author")
     names = (_text(each, "name") if isinstance(each, dict) else each for each in people)
-    return ", ".join(values.distinct_lines(name for name in names if isinstance(name, str))) or None
+    return ", ".join(values.distinct_lines(line_from_either(name) for name in names if isinstance(name, str))) or None
 
 
 def _text(owner: _Object, key: str) -> str | None:
