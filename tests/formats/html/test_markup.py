@@ -104,6 +104,10 @@ def test_what_a_frame_or_a_script_would_show_leaves_a_link_or_an_image(html, res
     assert sanitised(html, BASE) == result
 
 
+def test_a_players_token_is_kept_in_its_link_and_out_of_the_text():
+    assert sanitised('<iframe src="/v?t=1"></iframe>', BASE) == LINK.replace("/v", "/v?t=1").format("/v")
+
+
 def test_a_formula_stays_without_its_source():
     formula = "<math><semantics><msup><mi>λ</mi><mn>2</mn></msup>{}</semantics></math>"
     html = formula.format("<annotation>\\lambda^2</annotation>")

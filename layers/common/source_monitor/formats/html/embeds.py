@@ -70,7 +70,9 @@ class _Restorer:
         if not url or is_tracker or url == self._latest_url:
             return ""
         self._latest_url = url
-        return f'<p><a href="{html.escape(url)}">{html.escape(given.get("title") or url)}</a></p>'
+        # A query may hold a token that changes, and in the text that would be an edit.
+        label = given.get("title") or url.partition("?")[0]
+        return f'<p><a href="{html.escape(url)}">{html.escape(label)}</a></p>'
 
 
 def _with_source(tag: re.Match[str], url: str) -> str:
