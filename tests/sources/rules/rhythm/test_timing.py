@@ -5,9 +5,11 @@ from statistics import mean
 import pytest
 
 from source_monitor.domain.decisions import Edited
+from source_monitor.domain.settings import Settings
 from source_monitor.domain.times import DAY, HOUR, MINUTE
+from source_monitor.sources.rules.interval import wait_after_success
 from source_monitor.sources.rules.rhythm.outlook import outlook_of
-from tests.support.publishing import Publishing, daily, every
+from tests.support.publishing import MIDNIGHT, Publishing, daily, every
 from tests.support.story import NOT_MODIFIED, START, failed
 
 STEADY = every(67 * MINUTE)
@@ -38,6 +40,15 @@ def test_the_least_effort_still_comes_back_before_the_window_turns_over(gap, win
     story = Publishing(every(gap, days_before=2, days_after=4), window, poll_effort=0.25)
     story.for_days(3)
     assert story.missed == 0
+
+
+def test_jitter_does_not_carry_a_nights_wait_through_the_mornings_entries():
+    story = Publishing(daily(*(6 + number / 15 for number in range(30))), poll_effort=0.25)
+    story.for_days(8)
+    midnight = MIDNIGHT + 9 * DAY
+    for polled_at in (midnight - hours * HOUR for hours in range(15)):
+        wait, _ = wait_after_success(story.source, None, polled_at, Settings(), chance=0.999)
+        assert polled_at + wait < midnight + 7 * HOUR
 
 
 def test_a_sudden_rush_is_followed_at_once():

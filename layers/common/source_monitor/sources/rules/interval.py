@@ -7,7 +7,7 @@ from source_monitor.domain.times import DAY, MINUTE, Instant
 from source_monitor.sources.rules.hints import backstop_wait, hinted_wait
 from source_monitor.sources.rules.jitter import jitter_either_way, jitter_only_longer
 from source_monitor.sources.rules.rhythm.forecast import is_learned
-from source_monitor.sources.rules.rhythm.timing import learned_wait, wait_before_turnover
+from source_monitor.sources.rules.rhythm.timing import learned_wait, longest_with_jitter, wait_before_turnover
 
 
 def wait_after_success(
@@ -16,6 +16,8 @@ def wait_after_success(
     config, polling, rhythm = source.config, source.polling, source.rhythm
     learned = _learned_interval(config, rhythm, fetched_at, fetched_at, settings)
     wait, reason = next_wait(config, polling, cache_seconds, settings, chance, learned)
+    if reason is Reason.LEARNED and rhythm and learned and wait > learned:
+        wait = max(learned, longest_with_jitter(rhythm, fetched_at, wait))
     if hinted := hinted_wait(source.pushes, settings, chance):
         return (hinted, Reason.REQUESTED) if hinted < wait else (wait, reason)
     if (

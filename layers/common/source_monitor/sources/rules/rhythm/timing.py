@@ -19,6 +19,8 @@ _FAINT_RATE = 0.01
 _EFFORT_BY_ARRIVAL = 0.96
 # Between these lengths of silence, the polls thin out to the longest interval.
 _SILENCE_BEGINS_SECONDS, _SILENCE_SECONDS = 35 * DAY, 60 * DAY
+# At an even rate the usual jitter stays within this, and so is left whole.
+_ROOM_FOR_JITTER = 1.15
 
 
 def has_gone_quiet(rhythm: Rhythm, now: Instant) -> bool:
@@ -53,8 +55,22 @@ def wait_before_turnover(rhythm: Rhythm, start: Instant, as_of: Instant, longest
         return longest
     # After a rush, each wait is at most as long as the time since it began, so the polls back off by doubling.
     longest = min(longest, max(start - rhythm.rush_began_at, 0))
+    return _wait_for_entries(rhythm, _room_in(rhythm.window), start, as_of, longest)
+
+
+def longest_with_jitter(rhythm: Rhythm, start: Instant, longest: float) -> float:
+    """A tenth of a night's wait can reach far into the busy morning, where the window turns over."""
+    if not rhythm.window:
+        return longest
+    return _wait_for_entries(rhythm, _ROOM_FOR_JITTER * _room_in(rhythm.window), start, start, longest)
+
+
+def _room_in(window: int) -> float:
     # Entries come unevenly, and the fewer the window holds, the more that matters.
-    room = rhythm.window / (2 + 4 / math.sqrt(rhythm.window))
+    return window / (2 + 4 / math.sqrt(window))
+
+
+def _wait_for_entries(rhythm: Rhythm, room: float, start: Instant, as_of: Instant, longest: float) -> float:
     days = 0.0
     for length, rate in expected_rates(rhythm, start, as_of):
         days += min(room / rate, length)
