@@ -10,9 +10,12 @@ from source_monitor.adapters.aws.queues import fetch_hints_in
 from source_monitor.domain.urls import without_queries, without_secrets
 from source_monitor.fetching.fetch_message import fetch_message
 from source_monitor.fetching.fetch_source import Fetched
+from source_monitor.runtime.allocator import share_memory_between_threads
 from source_monitor.runtime.messages import process_batch
 from source_monitor.runtime.telemetry import emit, logger
 from source_monitor.runtime.wiring import current_context, time_left_of
+
+share_memory_between_threads()
 
 
 def handle(event: dict[str, Any], invocation: LambdaContext) -> PartialItemFailureResponse:

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 
 from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.causes import Cause
 from source_monitor.domain.document import Document
 from source_monitor.domain.errors import FetchError
+from source_monitor.domain.footprints import footprint_of_entry
 from source_monitor.domain.settings import Settings
 from source_monitor.domain.web import Response
 from source_monitor.fetching.rules.block_pages import block_of
@@ -18,6 +19,9 @@ from source_monitor.formats.html.page import read_page
 
 _PAGE_BYTES = 1024 * 1024
 _LARGE_BYTES = 1024 * 1024
+_LARGE_FOOTPRINT = 3 * 1024 * 1024
+# Sanitising one entry's HTML can take tens of bytes for each of its characters.
+_LARGE_HTML_CHARACTERS = 100_000
 _PARSE_SECONDS_PER_MB = 1.5
 _FINISHING_SECONDS = 10
 _parsing = threading.Lock()
@@ -32,11 +36,23 @@ def open_document(
     if not looks_like_a_feed(response, encoding):
         raise refusal_of(response) or _why_no_feed(response)
     size = response.body.seek(0, 2)
-    with _holding_a_large_document if size > _LARGE_BYTES else nullcontext():
+
+    def read(*, even_if_large: bool) -> Document | None:
         with _parsing:
             time_left.require(_FINISHING_SECONDS + _PARSE_SECONDS_PER_MB * size / 2**20)
             document = _parse(response, settings, encoding)
-        yield document if response.complete else replace(document, cut_short=True)
+            if not even_if_large and _is_large(document):
+                return None
+        return document if response.complete else replace(document, cut_short=True)
+
+    if size <= _LARGE_BYTES and (small := read(even_if_large=False)):
+        yield small
+        return
+    # A small body that turned out large is read again, so that it takes no memory while it waits.
+    with _holding_a_large_document:
+        large = read(even_if_large=True)
+        assert large
+        yield large
 
 
 def advertised_feeds(response: Response) -> tuple[str, ...]:
@@ -45,6 +61,12 @@ def advertised_feeds(response: Response) -> tuple[str, ...]:
 
 def looks_like_a_feed(response: Response, encoding: str | None = None) -> bool:
     return response.is_success and is_feed(response.read(FEED_PROBE_BYTES), response.content_type, encoding)
+
+
+def _is_large(document: Document) -> bool:
+    texts = (html or "" for entry in document.entries for html in (entry.content_html, entry.summary_html))
+    has_long_html = any(len(html) > _LARGE_HTML_CHARACTERS for html in texts)
+    return has_long_html or sum(map(footprint_of_entry, document.entries)) > _LARGE_FOOTPRINT
 
 
 def _why_no_feed(response: Response) -> FetchError:

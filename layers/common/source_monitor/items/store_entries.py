@@ -1,8 +1,8 @@
 """Stores a document's new and edited entries, in an order that survives a crash at any point:
 the journal, the items, their events and jobs, and last the record of entries seen."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Mapping
 from dataclasses import replace
 
 from source_monitor.adapters.aws.batches import chunks
@@ -11,18 +11,21 @@ from source_monitor.core.time_left import TimeLeft
 from source_monitor.domain.document import Document
 from source_monitor.domain.feed_description import description_of
 from source_monitor.domain.fetch_outcomes import Reading
+from source_monitor.domain.footprints import footprint_of_body
+from source_monitor.domain.item import ItemBody
 from source_monitor.domain.seen import Journal
 from source_monitor.domain.source import Source
 from source_monitor.items.announce_items import ITEMS_AT_ONCE, announce_items, tally_of
 from source_monitor.items.compare_entries import compare_entries, links_lead_elsewhere
+from source_monitor.items.item_body import body_of
 from source_monitor.items.recover_journal import recover_journal
 from source_monitor.items.rules.identity import Comparison, is_backfill
-from source_monitor.items.write_items import PlannedWrite, write_extras, write_first_items, write_items
+from source_monitor.items.write_items import Chunk, PlannedWrite, write_extras, write_first_items, write_items
 from source_monitor.sources.rules.polling import kept_title
 
 _BACKFILL_SCRAPED = 25
 _SECONDS_FOR_A_CHUNK = 20
-_CHARACTERS_IN_A_CHUNK = 1_000_000
+_BYTES_IN_A_CHUNK = 1_000_000
 
 
 def store_entries(context: Context, source: Source, document: Document, time_left: TimeLeft) -> Reading:
@@ -54,9 +57,10 @@ def _store_changes(
     # On a source's first write no item exists yet, so a batch put is safe and cheaper.
     now, write = context.now(), write_first_items if generation == 0 else write_items
     tally: Counter[str] = Counter()
-    for chunk in _chunks_that_fit(writes):
+    waiting = deque(writes)
+    while waiting:
         time_left.require(_SECONDS_FOR_A_CHUNK)
-        stored = write(context, source, chunk, now)
+        stored = write(context, source, _take_chunk(waiting), now)
         announce_items(context, source, stored, generation)
         tally += tally_of(stored)
         del stored  # Or two chunks' texts would be in memory at once.
@@ -66,18 +70,19 @@ def _store_changes(
     return tally
 
 
-def _chunks_that_fit(writes: list[PlannedWrite]) -> Iterator[list[PlannedWrite]]:
-    """A chunk's texts are all in memory at once, several times over, so long ones travel in small company."""
-    chunk: list[PlannedWrite] = []
-    characters = 0
-    for write in writes:
-        chunk.append(write)
-        characters += len(write.change.entry.content_html or "") + len(write.change.entry.summary_html or "")
-        if len(chunk) == ITEMS_AT_ONCE or characters > _CHARACTERS_IN_A_CHUNK:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
+def _take_chunk(waiting: deque[PlannedWrite]) -> Chunk:
+    """A chunk's texts are all in memory at once, several times over, so long ones travel in small company.
+
+    Only sanitising tells how long they are.
+    """
+    chunk: list[tuple[PlannedWrite, ItemBody]] = []
+    footprint = 0
+    while waiting and len(chunk) < ITEMS_AT_ONCE and footprint < _BYTES_IN_A_CHUNK:
+        write = waiting.popleft()
+        body = body_of(write.change.entry)
+        chunk.append((write, body))
+        footprint += footprint_of_body(body)
+    return chunk
 
 
 def _plan_writes(source: Source, comparison: Comparison, ranks: Mapping[str, int]) -> list[PlannedWrite]:

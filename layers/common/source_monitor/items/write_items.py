@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 from source_monitor.core.context import Context
 from source_monitor.core.thread_pool import map_in_threads
-from source_monitor.domain.item import Item, ScrapeStatus
+from source_monitor.domain.item import Item, ItemBody, ScrapeStatus
 from source_monitor.domain.source import Source
 from source_monitor.domain.times import Instant
 from source_monitor.items.announce_items import StoredItem
-from source_monitor.items.item_body import body_of
 from source_monitor.items.rules.edits import reads_differently
 from source_monitor.items.rules.identity import Change, is_backfill
 from source_monitor.items.rules.sketches import extras_of
@@ -24,24 +23,28 @@ class PlannedWrite:
     scrape: bool = False
 
 
-def write_first_items(
-    context: Context, source: Source, writes: Sequence[PlannedWrite], now: Instant
-) -> list[StoredItem]:
-    ranked = [(_item_of(source, write, now), write.rank) for write in writes]
+# Each write with the sanitised body of its entry.
+Chunk = Sequence[tuple[PlannedWrite, ItemBody]]
+
+
+def write_first_items(context: Context, source: Source, chunk: Chunk, now: Instant) -> list[StoredItem]:
+    ranked = [(_item_of(source, write, body, now), write.rank) for write, body in chunk]
     context.items.put_first(ranked)
     return [StoredItem(item, is_new=True) for item, _ in ranked]
 
 
-def write_items(context: Context, source: Source, writes: Sequence[PlannedWrite], now: Instant) -> list[StoredItem]:
-    olds = _stored_items(context, source, [write for write in writes if not write.is_new])
+def write_items(context: Context, source: Source, chunk: Chunk, now: Instant) -> list[StoredItem]:
+    olds = _stored_items(context, source, [write for write, _ in chunk if not write.is_new])
 
-    def write_one(write: PlannedWrite) -> StoredItem | None:
+    def write_one(prepared: tuple[PlannedWrite, ItemBody]) -> StoredItem | None:
+        write, body = prepared
+        item = _item_of(source, write, body, now)
         if write.is_new:
-            return _write_new(context, _item_of(source, write, now), write.rank)
+            return _write_new(context, item, write.rank)
         old = olds.get(write.change.mark.item_id)
-        return _write_edit(context, old, _item_of(source, write, now), write.rank) if old else None
+        return _write_edit(context, old, item, write.rank) if old else None
 
-    return list(filter(None, map_in_threads(write_one, writes)))
+    return list(filter(None, map_in_threads(write_one, chunk)))
 
 
 def write_extras(context: Context, source: Source, writes: Sequence[PlannedWrite]) -> None:
@@ -63,11 +66,11 @@ def _stored_items(context: Context, source: Source, writes: Sequence[PlannedWrit
     return {item.id: item for item in context.items.several(source.id, [each.change.mark.item_id for each in writes])}
 
 
-def _item_of(source: Source, write: PlannedWrite, now: Instant) -> Item:
+def _item_of(source: Source, write: PlannedWrite, body: ItemBody, now: Instant) -> Item:
     entry, mark = write.change.entry, write.change.mark
     backfill = is_backfill(entry, source.polling.last_success_at)
     status = ScrapeStatus.PENDING if write.scrape else None
-    return Item(source.id, mark.item_id, now, mark.content_hash, body_of(entry), backfill, status)
+    return Item(source.id, mark.item_id, now, mark.content_hash, body, backfill, status)
 
 
 def _write_new(context: Context, item: Item, rank: int) -> StoredItem | None:
