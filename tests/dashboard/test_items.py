@@ -1,5 +1,7 @@
 """How an item, its files and its scrape are drawn, and what the feed says of itself."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.site import entry, rss
@@ -43,7 +45,9 @@ def test_a_failed_scrape_says_why_on_the_item_and_names_it_in_the_log(tab, monit
 def test_a_source_shows_its_feeds_description_and_can_choose_its_identity(tab, monitor):
     source = monitor.add(monitor.site(rss(entry(1), head="<description>All about boats</description>")).feed_url)
     page = tab.open(f"/sources/{source['id']}?tab=settings")
-    expect(page.get_by_role("group", name="About the feed")).to_contain_text("All about boats")
+    expect(page.get_by_role("group", name="About the feed")).to_contain_text(
+        re.compile("All about boats.*Published as RSS")
+    )
     page.get_by_label("Identify entries by").select_option(label="Title alone")
     tab.press("Save")
     expect(tab.toast("Settings saved")).to_be_visible()

@@ -14,6 +14,8 @@ export const HEALTH = {
   },
 };
 
+export const FEED_FORMATS = { rss: "RSS", atom: "Atom", rdf: "RDF", json: "JSON Feed" };
+
 export const CATEGORIES = {
   network: "Network or server",
   parse: "Not a readable feed",

@@ -1,14 +1,13 @@
 // What a source's feed says of itself.
 
 import { h } from "../core/dom.js";
+import { FEED_FORMATS, say } from "../core/words.js";
 import { outsideLink } from "./layout.js";
-
-const FORMATS = { rss: "RSS", atom: "Atom", rdf: "RDF", json: "JSON Feed" };
 
 export function feedDescription(feed) {
   if (!feed?.format) return null;
   const facts = [
-    FORMATS[feed.format],
+    `Published as ${say(FEED_FORMATS, feed.format)}`,
     feed.author && `by ${feed.author}`,
     feed.language && `language ${feed.language}`,
     feed.categories.join(", "),

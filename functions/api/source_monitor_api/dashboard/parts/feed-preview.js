@@ -2,21 +2,20 @@
 
 import { h } from "../core/dom.js";
 import { ago, plural } from "../core/format.js";
-import { CAUSES, say } from "../core/words.js";
+import { CAUSES, FEED_FORMATS, say } from "../core/words.js";
 import { icon } from "./icons.js";
 import { outsideLink } from "./layout.js";
 import { badge, blockedBadge } from "./source-bits.js";
 
-const FORMATS = { rss: "RSS", atom: "Atom", rdf: "RDF", json: "JSON Feed" };
-
 function working({ title, format, item_count: count, entries }, url) {
+  const facts = [format && say(FEED_FORMATS, format), plural(count, "item"), url];
   return [
     h(
       "div.padded.preview",
       h(
         "div.identity",
         h("h2", { dir: "auto" }, title ?? "A feed with no title"),
-        h("p.muted.small", [format && say(FORMATS, format), plural(count, "item"), url].filter(Boolean).join(" · ")),
+        h("p.muted.small", facts.filter(Boolean).join(" · ")),
       ),
       badge("good", "check", "Working feed"),
     ),
