@@ -42,8 +42,9 @@ demo: setup ## run locally against a bundled site of working and broken feeds
 test: .venv/.dev ## lint and run the tests, side by side
 	@$(MAKE) --no-print-directory -j 2 lint pytest
 
+# Three workers keep two cores busy while one waits for a server. Each keeps to a run of files, which share fixtures.
 pytest: .venv/.dev
-	$(BIN)/pytest -n 2 -q -rfEs
+	$(BIN)/pytest -n 3 --dist worksteal -q -rfEs
 
 test-opensearch: .venv/.dev ## run the search tests against a real OpenSearch, which micromamba installs
 	sh scripts/with_opensearch.sh $(BIN)/pytest -q -rfEs tests/search -k opensearch

@@ -1,6 +1,7 @@
 """What holds for every test: no address but loopback, repeatable property tests, and a fresh AWS on request."""
 
 import functools
+import gc
 import ipaddress
 import os
 import socket
@@ -46,6 +47,11 @@ def _refuse_outside_hosts(event, args):
 
 
 sys.addaudithook(_refuse_outside_hosts)
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the garbage collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
