@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from source_monitor.runtime.environment import SettingsError, load_settings
+from source_monitor.runtime.wiring import current_context
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.errors import LocalModeError
 from source_monitor_cli.local.functions import Handler
@@ -51,6 +52,8 @@ def local_mode(
         for function in aws.functions.values():
             function.handler = (handlers or {}).get(function.name)
             function.load()
+        # Built now, or threads that ask at the same moment would each build one.
+        current_context()
         (api,) = (function for function in aws.functions.values() if function.trigger("HttpApi"))
         throttles = RouteThrottles(api)
 
