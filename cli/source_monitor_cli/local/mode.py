@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from source_monitor.runtime.environment import SettingsError, load_settings
+from source_monitor.runtime.environment import SettingsError
 from source_monitor.runtime.wiring import current_context
 from source_monitor_cli.local.aws.account import LocalAws, local_aws
 from source_monitor_cli.local.errors import LocalModeError
@@ -44,16 +44,15 @@ def local_mode(
     variables = {name: value for name, value in (environment or {}).items() if name not in RESOURCE_VARIABLES}
     variables["POWERTOOLS_METRICS_DISABLED"] = "true"
     with local_aws(parameters, environment=variables, data=data) as aws, LoopbackServer(port, host) as server:
+        os.environ["AWS_ENDPOINT_URL_S3"] = server.url + S3_PATH
         try:
-            settings = load_settings(aws.environment)
+            # The context is built before any worker starts, or threads that ask at once would each build one.
+            settings = current_context().settings
         except SettingsError as error:
             raise LocalModeError(str(error)) from error
-        os.environ["AWS_ENDPOINT_URL_S3"] = server.url + S3_PATH
         for function in aws.functions.values():
             function.handler = (handlers or {}).get(function.name)
             function.load()
-        # Built now, or threads that ask at the same moment would each build one.
-        current_context()
         (api,) = (function for function in aws.functions.values() if function.trigger("HttpApi"))
         throttles = RouteThrottles(api)
 
